@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(xbench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Bandwidth and latency between every pair of devices")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(BuildOptions)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  include(Testing)
+endif()

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Package installation, sourced by the scripts in ci/.
+
+# install_packages NAME...: installs those Debian or Ubuntu packages that are
+# missing, after naming them. Uses sudo only when something is missing.
+install_packages() {
+  local name missing=() as_root=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "No dpkg here; assuming that the equivalents of these are installed: $*" >&2
+    return 0
+  fi
+  for name; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "This needs root, and sudo is missing. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+}
