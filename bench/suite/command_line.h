@@ -1,0 +1,32 @@
+// The suite's arguments and environment variables.
+
+#ifndef XBENCH_BENCH_SUITE_COMMAND_LINE_H_
+#define XBENCH_BENCH_SUITE_COMMAND_LINE_H_
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/suite/benchmark_flags.h"
+#include "fixtures/settings.h"
+
+namespace xbench {
+
+struct CommandLine {
+  std::string program;
+  std::vector<std::string> words;  // The command and its operands.
+  Settings settings;
+  BenchmarkFlags flags;
+  std::string topology_file;
+  std::string save_file;
+  std::vector<std::string> required;  // "gpu", "nic".
+  // Set by --help and --version: print this, and do nothing else.
+  std::optional<std::string> answer;
+};
+
+// A flag overrides its variable, and the last flag wins. Throws InputError.
+CommandLine ParseCommandLine(int argc, const char* const* argv);
+
+}  // namespace xbench
+
+#endif  // XBENCH_BENCH_SUITE_COMMAND_LINE_H_

@@ -1,0 +1,134 @@
+#include "bench/suite/output.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "topology/error.h"
+
+namespace xbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+int stdout_errno = 0;
+
+bool WriteAll(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return true;
+}
+
+class File {
+ public:
+  File(const fs::path& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  int get() const { return descriptor_; }
+  bool Write(std::string_view text) const {
+    return descriptor_ >= 0 && WriteAll(descriptor_, text);
+  }
+
+ private:
+  int descriptor_;
+};
+
+// Also /dev/stdout when that is redirected to a file, which must not be
+// renamed.
+bool IsStream(const std::string& path) {
+  std::error_code error;
+  return fs::is_other(fs::status(path, error)) || path == "/dev/stdout" ||
+         path == "/dev/stderr" || path.starts_with("/dev/fd/");
+}
+
+// Through any symbolic links, so that they stay, even if they dangle.
+fs::path TargetOf(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  fs::path target = path;
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  return target;
+}
+
+fs::path TemporaryFor(const fs::path& target) {
+  return target.parent_path() / fmt::format(".xbench-{}.tmp", getpid());
+}
+
+}  // namespace
+
+void Print(std::string_view text) {
+  if (stdout_errno == 0 && !WriteAll(STDOUT_FILENO, text)) stdout_errno = errno;
+}
+
+bool StdoutFailed() { return stdout_errno != 0; }
+
+void CheckStdout() {
+  if (StdoutFailed()) {
+    throw Error(fmt::format("cannot write to standard output: {}",
+                            std::strerror(stdout_errno)));
+  }
+}
+
+void Complain(std::string_view message) {
+  WriteAll(STDERR_FILENO, fmt::format("xbench_suite: {}\n", message));
+}
+
+void Warn(std::string_view message) {
+  Complain(fmt::format("warning: {}", message));
+}
+
+void CheckWritable(const std::string& path) {
+  std::error_code error;
+  const fs::path temporary = TemporaryFor(TargetOf(path));
+  int cause = 0;
+  if (fs::is_directory(path, error)) {
+    cause = EISDIR;
+  } else if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) {
+    cause = errno;
+  } else if (!IsStream(path)) {
+    if (File(temporary, O_CREAT).get() < 0) cause = errno;
+    fs::remove(temporary, error);
+  }
+  if (cause != 0) {
+    throw InputError(
+        fmt::format("cannot write {}: {}; name a file in a writable folder",
+                    path, std::strerror(cause)));
+  }
+}
+
+void ReplaceFile(const std::string& path, std::string_view content) {
+  if (IsStream(path)) {
+    if (File(path, O_APPEND).Write(content)) return;
+    throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  }
+  const fs::path target = TargetOf(path);
+  const fs::path temporary = TemporaryFor(target);
+  const File file(temporary, O_CREAT | O_TRUNC);
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) {
+    fchmod(file.get(), old.st_mode & 07777);
+  }
+  if (!file.Write(content) || fsync(file.get()) != 0 ||
+      rename(temporary.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(temporary.c_str());
+    throw Error(fmt::format("cannot write {}: {}; an earlier file is untouched",
+                            path, std::strerror(cause)));
+  }
+}
+
+}  // namespace xbench

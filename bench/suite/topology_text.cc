@@ -1,0 +1,167 @@
+#include "bench/suite/topology_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "bench/suite/text.h"
+
+namespace xbench {
+namespace {
+
+using Table = std::vector<std::vector<std::string>>;
+
+std::string Section(const std::string& title, const Table& table,
+                    size_t left_columns) {
+  if (table.size() < 2) return "";
+  return fmt::format("\n{}\n{}", title, FormatTable(table, left_columns));
+}
+
+std::string Capacity(uint64_t bytes) {
+  return bytes > 0 ? FormatCapacity(bytes) : "-";
+}
+
+std::string Rate(std::optional<double> rate) {
+  return rate ? fmt::format("{:.1f} GB/s", *rate / 1e9) : "-";
+}
+
+std::string Near(std::optional<int> node) {
+  return node ? fmt::format("cpu{}", *node) : "unknown";
+}
+
+std::string Describe(const PcieLink& link) {
+  if (link.generation == 0) return "PCIe";
+  std::string text = fmt::format("PCIe {} x{}", link.generation, link.width);
+  if (link.generation < link.max_generation || link.width < link.max_width) {
+    text += fmt::format(" (of {} x{})", link.max_generation, link.max_width);
+  }
+  return text;
+}
+
+std::string Nodes(const Topology& topology) {
+  Table table = {{"", "Model", "CPUs", "Cores", "Memory", "Cache"}};
+  for (const NumaNode& node : topology.nodes) {
+    if (node.gpu_memory) continue;
+    table.push_back({fmt::format("cpu{}", node.id), node.model,
+                     std::to_string(node.cpus.size()),
+                     std::to_string(node.cores), Capacity(node.memory_bytes),
+                     Capacity(node.cache_bytes)});
+  }
+  std::string text = Section("NUMA nodes", table, 2);
+  if (topology.cpu_quota) {
+    text += fmt::format("  The control group grants {:.3g} CPUs.\n",
+                        *topology.cpu_quota);
+  }
+  return text;
+}
+
+std::string Gpus(const Topology& topology) {
+  Table table = {{"", "Model", "PCI address", "Near", "Host link",
+                  "Its ceiling", "Memory", "Pin rate", "Cache", "Units"}};
+  for (size_t index = 0; index < topology.gpus.size(); ++index) {
+    const Gpu& gpu = topology.gpus[index];
+    table.push_back(
+        {fmt::format("gpu{}", index),
+         gpu.alias_of ? fmt::format("alias of gpu{}", *gpu.alias_of) : gpu.name,
+         gpu.pci_address, Near(gpu.numa_node),
+         gpu.host_link == LinkKind::kPcie
+             ? Describe(gpu.pcie)
+             : std::string(ToString(gpu.host_link)),
+         Rate(gpu.host_rate), Capacity(gpu.memory_bytes), Rate(gpu.memory_rate),
+         Capacity(gpu.cache_bytes),
+         gpu.compute_units > 0 ? std::to_string(gpu.compute_units) : "-"});
+  }
+  return Section("GPUs", table, 5);
+}
+
+// A code in each cell and a legend, so that sixteen GPUs fit on a screen.
+std::string Links(const Topology& topology) {
+  if (topology.links.empty()) return "";
+  std::vector<std::string> kinds;
+  Table table(topology.gpus.size() + 1,
+              std::vector<std::string>(topology.gpus.size() + 1, "-"));
+  table[0][0] = "from \\ to";
+  for (const GpuLink& link : topology.links) {
+    std::string kind(ToString(link.kind));
+    if (link.switched && link.kind != LinkKind::kPcie) kind += ", switched";
+    if (link.hops > 1) kind += fmt::format(", {} hops", link.hops);
+    kind +=
+        link.rate ? ", " + Rate(link.rate) + " each way" : ", ceiling unknown";
+    if (!link.peer_access) kind += ", no peer access";
+    if (std::ranges::count(kinds, kind) == 0) kinds.push_back(kind);
+    table[0][link.from + 1] = table[link.from + 1][0] =
+        fmt::format("gpu{}", link.from);
+    table[link.from + 1][link.to + 1] =
+        fmt::format("L{}", std::ranges::find(kinds, kind) - kinds.begin() + 1);
+  }
+  std::string text = Section("GPU links", table, 1);
+  for (size_t i = 0; i < kinds.size(); ++i) {
+    text += fmt::format("  L{}: {}\n", i + 1, kinds[i]);
+  }
+  return text;
+}
+
+std::string Nics(const Topology& topology) {
+  Table table = {
+      {"", "Name", "PCI address", "Near", "Host link", "Its ceiling"}};
+  for (size_t index = 0; index < topology.nics.size(); ++index) {
+    const Nic& nic = topology.nics[index];
+    const bool on_bus = !nic.pci_address.empty();
+    table.push_back({fmt::format("nic{}", index), nic.name,
+                     on_bus ? nic.pci_address : "-", Near(nic.numa_node),
+                     on_bus ? Describe(nic.pcie) : "-", Rate(nic.pcie.rate)});
+  }
+  return Section("NICs", table, 5);
+}
+
+std::string LeftOut(const Topology& topology, const Plan& plan) {
+  std::string text;
+  for (const Omission& omission : topology.omissions) {
+    text += fmt::format("  {}: {}\n", omission.what, omission.why);
+  }
+  std::map<std::string, std::pair<size_t, std::set<std::string>>> by_reason;
+  for (const RefusedCase& refused : plan.refused) {
+    auto& [count, operations] = by_reason[refused.why];
+    ++count;
+    const std::string& name = refused.name;
+    operations.insert(name.substr(0, name.find('/', name.find('/') + 1)));
+  }
+  for (const auto& [why, what] : by_reason) {
+    text += fmt::format("  {} of {}: {}\n", Count(what.first, "benchmark"),
+                        fmt::join(what.second, ", "), why);
+  }
+  return text.empty() ? "" : "\nLeft out\n" + text;
+}
+
+}  // namespace
+
+std::string SummarizeTopology(const Topology& topology) {
+  std::string gpus = Count(topology.gpus.size(), "GPU");
+  if (!topology.gpus.empty()) {
+    std::set<std::string> models;
+    for (const Gpu& gpu : topology.gpus) models.insert(gpu.name);
+    gpus += fmt::format(" ({}{})",
+                        topology.gpus.back().alias_of ? "ALIASES of one " : "",
+                        fmt::join(models, ", "));
+  }
+  const auto nodes =
+      std::ranges::count(topology.nodes, false, &NumaNode::gpu_memory);
+  return fmt::format(
+      "{}: {}, {}, {}",
+      topology.host_name.empty() ? "unnamed" : topology.host_name,
+      Count(nodes, "NUMA node"), gpus, Count(topology.nics.size(), "NIC"));
+}
+
+std::string FormatTopology(const Topology& topology, const Plan& plan) {
+  return SummarizeTopology(topology) + "\n" +
+         (topology.planned ? "Read from a file; where it does not say, peer "
+                             "access is assumed.\n"
+                           : "") +
+         Nodes(topology) + Gpus(topology) + Links(topology) + Nics(topology) +
+         LeftOut(topology, plan) +
+         fmt::format("\n{} can run.\n", Count(plan.cases.size(), "benchmark"));
+}
+
+}  // namespace xbench

@@ -1,0 +1,21 @@
+// A machine, for people to read.
+
+#ifndef XBENCH_BENCH_SUITE_TOPOLOGY_TEXT_H_
+#define XBENCH_BENCH_SUITE_TOPOLOGY_TEXT_H_
+
+#include <string>
+
+#include "fixtures/case.h"
+#include "topology/topology.h"
+
+namespace xbench {
+
+// "node7: 2 NUMA nodes, 8 GPUs (NVIDIA H100), 4 NICs".
+std::string SummarizeTopology(const Topology& topology);
+
+// Every device and link, and what `plan` and the machine leave out.
+std::string FormatTopology(const Topology& topology, const Plan& plan);
+
+}  // namespace xbench
+
+#endif  // XBENCH_BENCH_SUITE_TOPOLOGY_TEXT_H_

@@ -1,0 +1,13 @@
+// Which build this is.
+
+#ifndef XBENCH_BENCH_SUITE_VERSION_H_
+#define XBENCH_BENCH_SUITE_VERSION_H_
+
+namespace xbench {
+
+extern const char* const kVersion;
+extern const char* const kCommit;  // "unknown" outside a git checkout.
+
+}  // namespace xbench
+
+#endif  // XBENCH_BENCH_SUITE_VERSION_H_

@@ -1,0 +1,143 @@
+// What a buffer should hold, as a function of position. The functions are
+// constexpr so that the host and the GPU kernels share them.
+
+#ifndef XBENCH_EXECUTORS_CONTENT_H_
+#define XBENCH_EXECUTORS_CONTENT_H_
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace xbench {
+
+// The user's choice of source data. By default it is random.
+struct FillStyle {
+  static constexpr int kMaxTileBytes = 64;
+
+  // If `tile_bytes` is not 0, every source repeats that many bytes of `tile`.
+  std::array<uint8_t, kMaxTileBytes> tile{};
+  int tile_bytes = 0;
+  // Percentages of the 64-byte lines of random data in which the upper half of
+  // every 2, 4, 8 and 64 bytes is zero.
+  std::array<uint8_t, 4> zeroed_percent{};
+
+  constexpr bool Compressible() const {
+    return zeroed_percent[0] + zeroed_percent[1] + zeroed_percent[2] +
+               zeroed_percent[3] >
+           0;
+  }
+  bool operator==(const FillStyle&) const = default;
+};
+
+struct Content {
+  enum class Kind {
+    kConstant,  // Every word is `key`.
+    kSum,       // The float sum of the sources `key` to `key + terms - 1`.
+    kRamp,      // What an executor writes when it has no source.
+    kChain,     // Each of `nodes` nodes holds the number of the next.
+  };
+
+  Kind kind = Kind::kConstant;
+  uint32_t key = 0;
+  int terms = 1;
+  uint32_t nodes = 1;
+  FillStyle style;
+};
+
+// A NaN, which no sum of random sources can be.
+inline constexpr uint32_t kPoison = 0x7FC0DEAD;
+inline constexpr uint32_t kRampStep = 0x9E3779B1;
+// Two cache lines, so that fetching a line's neighbour does not help a chase.
+inline constexpr uint32_t kChainNodeWords = 32;
+
+constexpr uint32_t Scramble(uint32_t x) {
+  x = (x ^ (x >> 16)) * 0x85EBCA6B;
+  x = (x ^ (x >> 13)) * 0xC2B2AE35;
+  return x ^ (x >> 16);
+}
+
+// Differs for every source, and for each 2^32 words within one.
+constexpr uint32_t SourceSalt(uint32_t source, uint64_t index) {
+  return Scramble(source + 1 + (static_cast<uint32_t>(index >> 32) << 24));
+}
+
+// A float of magnitude 2^-7 to 2. Sums of these are never NaN or subnormal, so
+// every device that adds them in order gets the same bits.
+constexpr uint32_t RandomWord(uint32_t salt, uint32_t index) {
+  return (Scramble((index * kRampStep) ^ salt) & 0x83FFFFFF) | 0x3C000000;
+}
+
+constexpr uint32_t RampWord(uint32_t key, uint64_t index) {
+  return key + static_cast<uint32_t>(index) * kRampStep;
+}
+
+constexpr uint32_t AddWords(uint32_t a, uint32_t b) {
+  return std::bit_cast<uint32_t>(std::bit_cast<float>(a) +
+                                 std::bit_cast<float>(b));
+}
+
+constexpr uint32_t SourceWord(const FillStyle& style, uint32_t source,
+                              uint64_t index) {
+  uint32_t word = 0;
+  if (style.tile_bytes > 0) {
+    for (unsigned byte = 0; byte < 4; ++byte) {
+      word |= uint32_t{style.tile[(index * 4 + byte) % style.tile_bytes]}
+              << (8 * byte);
+    }
+    return word;
+  }
+  const uint32_t salt = SourceSalt(source, index);
+  word = RandomWord(salt, static_cast<uint32_t>(index));
+  if (!style.Compressible()) return word;
+  int draw = static_cast<int>(
+      Scramble(static_cast<uint32_t>(index / 16) ^ ~salt) % 100);
+  if ((draw -= style.zeroed_percent[0]) < 0) return word & 0x00FF00FF;
+  if ((draw -= style.zeroed_percent[1]) < 0) return word & 0x0000FFFF;
+  if ((draw -= style.zeroed_percent[2]) < 0) return index % 2 == 0 ? word : 0;
+  if (draw < style.zeroed_percent[3]) return index % 16 < 8 ? word : 0;
+  return word;
+}
+
+// One cycle through all of 0 to `nodes` - 1, in an order that no prefetcher
+// follows: a full-period generator modulo a power of two, whose values beyond
+// `nodes` are passed over.
+constexpr uint32_t NextNode(uint32_t node, uint32_t nodes) {
+  uint32_t mask = nodes - 1;
+  for (unsigned shift = 1; shift < 32; shift *= 2) mask |= mask >> shift;
+  do {
+    node = (node * 0xADB4A92D + 0x3C6EF35F) & mask;
+  } while (node >= nodes);
+  return node;
+}
+
+constexpr uint32_t WordAt(const Content& content, uint64_t index) {
+  switch (content.kind) {
+    case Content::Kind::kConstant:
+      return content.key;
+    case Content::Kind::kRamp:
+      return RampWord(content.key, index);
+    case Content::Kind::kChain: {
+      const uint64_t node = index / kChainNodeWords;
+      return index % kChainNodeWords == 0 && node < content.nodes
+                 ? NextNode(static_cast<uint32_t>(node), content.nodes)
+                 : 0;
+    }
+    case Content::Kind::kSum:
+      break;
+  }
+  uint32_t sum = SourceWord(content.style, content.key, index);
+  for (int term = 1; term < content.terms; ++term) {
+    sum = AddWords(sum, SourceWord(content.style, content.key + term, index));
+  }
+  return sum;
+}
+
+// The first word of a buffer that is not what it should be.
+struct Mismatch {
+  uint64_t index = 0;
+  uint32_t actual = 0;
+};
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_CONTENT_H_

@@ -1,0 +1,146 @@
+#include "executors/gpu/gpu_executor.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "executors/gpu/gpu_jobs.h"
+#include "executors/gpu/gpu_rules.h"
+#include "executors/gpu/kernel_plan.h"
+#include "executors/gpu/lane.h"
+#include "executors/machine.h"
+
+namespace xbench {
+namespace {
+
+using Lanes = std::vector<std::unique_ptr<Lane>>;
+
+// The transfers of each lane.
+std::vector<std::vector<BoundTransfer>> GroupIntoLanes(
+    const Topology& topology, const std::vector<BoundTransfer>& transfers,
+    const GpuOptions& options) {
+  std::vector<std::vector<BoundTransfer>> groups;
+  std::map<std::pair<int, Engine>, size_t> shared;
+  for (const BoundTransfer& bound : transfers) {
+    const Transfer& transfer = bound.transfer;
+    // Ping-pongs always share a launch: on streams of their own, one could wait
+    // in a hardware queue behind another that waits for it.
+    const bool shares =
+        IsPingPong(transfer.engine) ||
+        (transfer.engine == Engine::kGfx && options.single_stream &&
+         transfer.pace == Pace::kQueued);
+    size_t index = groups.size();
+    if (shares) {
+      const int gpu = IsPingPong(transfer.engine)
+                          ? topology.PhysicalGpu(transfer.device)
+                          : transfer.device;
+      const std::pair key(gpu, transfer.engine);
+      index = shared.try_emplace(key, index).first->second;
+    }
+    if (index == groups.size()) groups.emplace_back();
+    groups[index].push_back(bound);
+  }
+  return groups;
+}
+
+std::unique_ptr<Lane> MakeLane(Machine& machine,
+                               const std::vector<BoundTransfer>& group,
+                               const std::vector<BoundTransfer>& all,
+                               const RunOptions& options) {
+  switch (group[0].transfer.engine) {
+    case Engine::kGfx:
+      return MakeMoveLane(machine, group, options);
+    case Engine::kGfxBulk:
+      return MakeBulkLane(machine, group[0], options);
+    case Engine::kDma:
+    case Engine::kDmaBatch:
+      return MakeCopyLane(machine, group[0], options);
+    case Engine::kGfxPing:
+    case Engine::kGfxPong: {
+      std::vector<BoundTransfer> others;
+      for (const BoundTransfer& half : group) {
+        const int step = half.transfer.engine == Engine::kGfxPing ? 1 : -1;
+        others.push_back(*std::ranges::find(all, half.position + step,
+                                            &BoundTransfer::position));
+      }
+      return MakeFlagLane(machine, group, others, options);
+    }
+    default:
+      return MakeProbeLane(machine, group[0], options);
+  }
+}
+
+bool CanGate(const Lanes& lanes, bool overlapped, const RunOptions& options) {
+  constexpr int64_t kOverlappedFactor = 8;  // Their samples have several legs.
+  int64_t commands = 0;
+  for (const auto& lane : lanes) {
+    if (lane->Blocks()) return false;
+    commands += lane->CommandsPerRepeat();
+  }
+  commands *= std::max<int64_t>(1, options.sub_iterations) *
+              (overlapped ? kOverlappedFactor : 1);
+  return options.gpu.events && commands <= kMaxGatedCommands &&
+         lanes[0]->context().GateWorks();
+}
+
+class GpuExecutor : public Executor {
+ public:
+  Refusal WhyNot(const Topology& topology, const Transfer& transfer,
+                 const RunOptions& options) const override {
+    return WhyNotOnGpu(topology, transfer, options);
+  }
+
+  int DefaultSubExecutors(const Topology& topology, const Transfer& transfer,
+                          const RunOptions& options) const override {
+    constexpr uint64_t kPieces = 8;
+    switch (transfer.engine) {
+      case Engine::kGfx:
+      case Engine::kGfxBulk:
+        return DefaultBlocks(topology, transfer, options.gpu);
+      case Engine::kDmaBatch:
+        return static_cast<int>(std::clamp<uint64_t>(
+            transfer.bytes / options.block_bytes, 1, kPieces));
+      case Engine::kGfxClock:
+        return std::max(1, topology.gpus[transfer.device].compute_units);
+      default:
+        return 1;
+    }
+  }
+
+  std::vector<std::unique_ptr<Job>> Prepare(
+      Machine& machine, const std::vector<BoundTransfer>& transfers,
+      const RunOptions& options) const override {
+    const Topology& topology = machine.topology();
+    std::map<std::pair<int, Pace>, Lanes> by_gpu;
+    for (const std::vector<BoundTransfer>& group :
+         GroupIntoLanes(topology, transfers, options.gpu)) {
+      const Transfer& transfer = group[0].transfer;
+      by_gpu[{topology.PhysicalGpu(transfer.device), transfer.pace}].push_back(
+          MakeLane(machine, group, transfers, options));
+    }
+    std::vector<std::unique_ptr<Job>> jobs;
+    for (auto& [key, lanes] : by_gpu) {
+      const auto [gpu, pace] = key;
+      if (pace != Pace::kRoundTrip &&
+          CanGate(lanes, pace == Pace::kOverlapped, options)) {
+        jobs.push_back(MakeGatedJob(std::move(lanes)));
+        continue;
+      }
+      const std::optional<int> near = topology.gpus[gpu].numa_node;
+      jobs.push_back(MakeHostTimedJob(
+          std::move(lanes),
+          near ? topology.FindNode(*near)->cpus : std::vector<int>(),
+          pace == Pace::kRoundTrip));
+    }
+    return jobs;
+  }
+};
+
+}  // namespace
+
+const Executor& GetGpuExecutor() {
+  static const GpuExecutor executor;
+  return executor;
+}
+
+}  // namespace xbench

@@ -1,0 +1,53 @@
+// How a transfer is laid over a kernel's blocks, waves and threads. Pure
+// arithmetic, so planning and tests need no GPU.
+
+#ifndef XBENCH_EXECUTORS_GPU_KERNEL_PLAN_H_
+#define XBENCH_EXECUTORS_GPU_KERNEL_PLAN_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "executors/gpu/kernel_calls.h"
+#include "executors/options.h"
+#include "topology/topology.h"
+
+namespace xbench {
+
+// A block's registers hold at most this many words of loads in flight.
+inline constexpr int kMaxBlockWords = 32768;
+// HIP counts a launch's threads in 32 bits.
+inline constexpr int kMaxBlocks = 1 << 21;
+
+// Whether all of a transfer's buffers are in its executor's own memory.
+bool IsLocal(const Topology& topology, const Transfer& transfer);
+
+// The options, with what they leave open chosen for the transfer's block count.
+MoveShape ShapeFor(const Gpu& gpu, const Transfer& transfer,
+                   const GpuOptions& options);
+
+// The blocks, or warps, that fill the path of a kGfx or kGfxBulk transfer.
+int DefaultBlocks(const Topology& topology, const Transfer& transfer,
+                  const GpuOptions& options);
+
+// A buffer's words before, in and after its aligned body.
+struct BodySplit {
+  uint32_t head_words;
+  uint64_t accesses;
+  uint32_t tail_words;
+};
+BodySplit SplitBody(const RunOptions& options, uint64_t bytes, int word_size);
+
+// Everything but the pointers, the ramp key, the XCC and the fence.
+MoveTask PlanMove(const Transfer& transfer, const MoveShape& shape,
+                  int wave_size, const RunOptions& options);
+
+std::vector<BlockRole> OrderBlocks(const std::vector<MoveTask>& tasks,
+                                   BlockOrder order);
+
+// 0 if a block's shared memory cannot hold the smallest chunks.
+uint32_t BulkChunkBytes(const Gpu& gpu, const Transfer& transfer,
+                        const GpuOptions& options);
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_GPU_KERNEL_PLAN_H_

@@ -1,0 +1,136 @@
+# The CUDA and the HIP module, from the same sources. Custom commands drive the
+# compilers, because CMake's HIP language fails with Debian's hipcc.
+
+include(CheckCXXSourceCompiles)
+
+set(XBENCH_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO, ON or OFF")
+set(XBENCH_HIP AUTO CACHE STRING "Build the HIP module: AUTO, ON or OFF")
+
+set(sources bulk_kernel content_kernels latency_kernels move_kernel_1
+            move_kernel_2 move_kernel_4 runtime)
+
+# add_gpu_module(NAME COMPILER_COMMAND...)
+function(add_gpu_module name)
+  set(objects)
+  foreach(source IN LISTS sources)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}_${source}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND ${ARGN} -std=c++20 -O3 -I${PROJECT_SOURCE_DIR} -MD -MF ${object}.d
+              -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cu -o ${object}
+      DEPENDS ${source}.cu
+      DEPFILE ${object}.d
+      COMMENT "Building ${name} object ${source}.cu"
+      VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  add_library(xbench_${name} MODULE ${objects})
+  set_target_properties(xbench_${name} PROPERTIES
+    LINKER_LANGUAGE CXX
+    CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${XBENCH_MODULE_DIR})
+  target_link_options(xbench_${name} PRIVATE LINKER:--no-undefined)
+endfunction()
+
+# Sets OUT to the architectures that COMMAND finds on this machine, or else to
+# FALLBACK.
+function(detect_architectures out pattern fallback)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE text RESULT_VARIABLE failed
+                  ERROR_QUIET TIMEOUT 30)
+  string(REGEX MATCHALL "${pattern}" found "${text}")
+  list(REMOVE_DUPLICATES found)
+  list(REMOVE_ITEM found gfx000)
+  if(failed OR NOT found)
+    set(found ${fallback})
+  endif()
+  string(REPLACE "." "" found "${found}")
+  set(${out} ${found} PARENT_SCOPE)
+endfunction()
+
+if(XBENCH_CUDA)
+  find_package(CUDAToolkit 12.0 QUIET)
+endif()
+if(XBENCH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+  if(NOT architectures)
+    set(architectures $ENV{CUDAARCHS})
+  endif()
+  if(NOT architectures OR architectures STREQUAL native)
+    detect_architectures(architectures "[0-9]+\\.[0-9]" "80;90"
+                         nvidia-smi --query-gpu=compute_cap --format=csv)
+  endif()
+  set(flags --expt-relaxed-constexpr -Xcompiler=-fPIC,-fvisibility=hidden
+            -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers
+            -Xptxas=-warn-spills)
+  foreach(architecture IN LISTS architectures)
+    if(NOT architecture MATCHES "^([0-9]+[af]?)(-real|-virtual)?$")
+      message(FATAL_ERROR "CMAKE_CUDA_ARCHITECTURES takes numbers such as "
+                          "90 or 80-real, not ${architecture}")
+    endif()
+    set(gencode -gencode=arch=compute_${CMAKE_MATCH_1})
+    if(NOT CMAKE_MATCH_2 STREQUAL -virtual)
+      list(APPEND flags ${gencode},code=sm_${CMAKE_MATCH_1})
+    endif()
+    if(NOT CMAKE_MATCH_2 STREQUAL -real)
+      list(APPEND flags ${gencode},code=compute_${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+  if(XBENCH_WERROR)
+    list(APPEND flags -Werror=all-warnings -Xcompiler=-Werror)
+  endif()
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND flags -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(CMAKE_REQUIRED_INCLUDES ${CUDAToolkit_INCLUDE_DIRS})
+  check_cxx_source_compiles("#include <cuda_runtime_api.h>
+    auto* f = &cudaMemcpyBatchAsync;" XBENCH_HAS_BATCHED_COPY)
+  if(XBENCH_HAS_BATCHED_COPY)
+    list(APPEND flags -DXBENCH_HAS_BATCHED_COPY)
+  endif()
+  message(STATUS "xbench: CUDA ${CUDAToolkit_VERSION} module for ${architectures}")
+  add_gpu_module(cuda ${CMAKE_CXX_COMPILER_LAUNCHER}
+                 ${CUDAToolkit_NVCC_EXECUTABLE} ${flags})
+  target_link_libraries(xbench_cuda PRIVATE CUDA::cudart_static)
+elseif(XBENCH_CUDA AND NOT XBENCH_CUDA STREQUAL AUTO)
+  message(FATAL_ERROR "XBENCH_CUDA is on, and no CUDA toolkit of 12.0 or later "
+                      "was found; set CUDAToolkit_ROOT")
+else()
+  message(STATUS "xbench: no CUDA module")
+endif()
+
+if(XBENCH_HIP)
+  set(rocm $ENV{ROCM_PATH} /opt/rocm)
+  find_program(XBENCH_HIPCC hipcc HINTS ${rocm} PATH_SUFFIXES bin)
+  find_library(XBENCH_HIP_LIBRARY amdhip64 HINTS ${rocm} PATH_SUFFIXES lib)
+  find_library(XBENCH_HSA_LIBRARY hsa-runtime64 HINTS ${rocm} PATH_SUFFIXES lib)
+  find_path(XBENCH_HSA_INCLUDE hsa/hsa_ext_amd.h HINTS ${rocm}
+            PATH_SUFFIXES include)
+endif()
+if(XBENCH_HIP AND XBENCH_HIPCC AND XBENCH_HIP_LIBRARY AND XBENCH_HSA_LIBRARY
+   AND XBENCH_HSA_INCLUDE)
+  set(architectures ${CMAKE_HIP_ARCHITECTURES})
+  if(NOT architectures)
+    cmake_path(GET XBENCH_HIPCC PARENT_PATH tools)
+    detect_architectures(architectures "gfx[0-9a-f][0-9a-f][0-9a-f]+" gfx90a
+                         ${tools}/rocm_agent_enumerator)
+  endif()
+  list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE flags)
+  message(STATUS "xbench: HIP module for ${architectures}")
+  add_gpu_module(hip ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${XBENCH_HIPCC}
+                 -x hip ${flags} -fPIC -fvisibility=hidden ${XBENCH_WARNINGS})
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(CMAKE_REQUIRED_INCLUDES ${XBENCH_HSA_INCLUDE})
+  check_cxx_source_compiles("#include <hsa/hsa_ext_amd.h>
+    auto* f = &hsa_amd_memory_async_copy_on_engine;" XBENCH_HAS_HSA_ENGINES)
+  target_sources(xbench_hip PRIVATE hsa_copy.cc)
+  target_compile_definitions(xbench_hip PRIVATE
+    $<$<BOOL:${XBENCH_HAS_HSA_ENGINES}>:XBENCH_HAS_HSA_ENGINES>)
+  target_include_directories(xbench_hip SYSTEM PRIVATE ${XBENCH_HSA_INCLUDE})
+  target_link_libraries(xbench_hip PRIVATE ${XBENCH_HIP_LIBRARY}
+                        ${XBENCH_HSA_LIBRARY})
+elseif(XBENCH_HIP AND NOT XBENCH_HIP STREQUAL AUTO)
+  message(FATAL_ERROR "XBENCH_HIP is on, and hipcc, libamdhip64 or HSA was not "
+                      "found; set ROCM_PATH")
+else()
+  message(STATUS "xbench: no HIP module")
+endif()

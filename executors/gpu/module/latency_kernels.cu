@@ -1,0 +1,93 @@
+// The single-threaded kernels: those that measure a latency, and the gate.
+// Every wait is bounded.
+
+#include "executors/gpu/module/launch.h"
+
+namespace xbench {
+namespace {
+
+// Returns false if `*word` is not `value` within `polls` reads.
+__device__ bool Await(const volatile uint32_t* word, uint32_t value,
+                      int64_t polls) {
+  while (*word != value) {
+    if (--polls <= 0) return false;
+  }
+  return true;
+}
+
+__global__ void Chase(const ChaseCall call) {
+  uint32_t node = *call.node;
+  for (int64_t i = 0; i < call.loads; ++i) {
+    node = call.chain[uint64_t{node} * kChainNodeWords];
+  }
+  *call.node = node;
+}
+
+__global__ void Flags(const FlagCall call) {
+  if (blockIdx.x == 0) call.stamps[0] = vendor::ClockTicks();
+  const FlagTask task = call.tasks[blockIdx.x];
+  const uint64_t first = call.first_repeat * task.laps;
+  for (uint64_t lap = first; lap < first + call.repeats * task.laps; ++lap) {
+    const uint64_t word = FlagWord(task, lap);
+    const auto send = [&] {
+      const volatile uint32_t* source = task.source;
+      // The store depends on the load; no source holds the poison.
+      if (source != nullptr && source[word] == kPoison) __threadfence();
+      static_cast<volatile uint32_t*>(task.mine)[word] = FlagValue(lap);
+    };
+    if (task.serves) send();
+    if (!Await(task.theirs + word, FlagValue(lap), call.spin_limit)) {
+      return Report(call.report, WaitReport::kFlagStalled, lap - first);
+    }
+    if (!task.serves) send();
+  }
+  atomicMax(call.stamps + 1 + blockIdx.x, vendor::ClockTicks());
+}
+
+__global__ void Empty() {}
+
+__global__ void ReadClock(const ClockCall call) {
+  atomicAdd(call.arrivals, 1U);
+  if (!Await(call.arrivals, call.arrivals_due, call.spin_limit)) {
+    return Report(call.report, WaitReport::kBarrierStalled, 0);
+  }
+  const Atomic64 first = vendor::ClockTicks();
+  Atomic64 last = first;
+  for (int64_t i = 0; i < call.reads; ++i) {
+    const Atomic64 now = vendor::ClockTicks();
+    last = now > last ? now : last;  // Each read must complete.
+  }
+  call.stamps[2 * blockIdx.x] = first;
+  call.stamps[2 * blockIdx.x + 1] = last;
+}
+
+__global__ void HoldStream(const GateCall call) {
+  volatile Gate* gate = call.gate;
+  gate->arrived = call.ticket;
+  __threadfence_system();
+  if (!Await(&gate->open, call.ticket, call.polls)) gate->expired = call.ticket;
+}
+
+}  // namespace
+
+void Launch(const ChaseCall& call, vendor::Stream stream) {
+  Chase<<<1, 1, 0, stream>>>(call);
+}
+
+void Launch(const FlagCall& call, vendor::Stream stream) {
+  Flags<<<call.blocks, 1, 0, stream>>>(call);
+}
+
+void Launch(const EmptyCall& call, vendor::Stream stream) {
+  Empty<<<call.blocks, call.block_size, 0, stream>>>();
+}
+
+void Launch(const ClockCall& call, vendor::Stream stream) {
+  ReadClock<<<call.blocks, 1, 0, stream>>>(call);
+}
+
+void Launch(const GateCall& call, vendor::Stream stream) {
+  HoldStream<<<1, 1, 0, stream>>>(call);
+}
+
+}  // namespace xbench

@@ -1,0 +1,5 @@
+// The move kernels whose accesses are 16 bytes wide.
+
+#include "executors/gpu/module/move_kernel.h"
+
+template struct xbench::MoveKernels<4>;

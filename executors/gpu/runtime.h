@@ -1,0 +1,95 @@
+// What a GPU module offers: a thin, vendor-neutral face on CUDA or HIP. All
+// decisions are made above it. Failures throw Error, naming the vendor's call.
+// No method changes the calling thread's current GPU.
+
+#ifndef XBENCH_EXECUTORS_GPU_RUNTIME_H_
+#define XBENCH_EXECUTORS_GPU_RUNTIME_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "executors/buffer.h"
+#include "executors/gpu/kernel_calls.h"
+#include "executors/transfer.h"
+#include "topology/discover.h"
+
+namespace xbench {
+
+class GpuEvent {
+ public:
+  virtual ~GpuEvent() = default;
+  virtual bool Reached() = 0;
+  // Both have been reached, on the same GPU.
+  virtual double SecondsSince(GpuEvent& earlier) = 0;
+};
+
+struct CopyPiece {
+  void* to;
+  const void* from;
+  uint64_t bytes;
+};
+
+// An in-order queue on one GPU. Only a copy from or to pageable memory waits.
+class GpuStream {
+ public:
+  virtual ~GpuStream() = default;
+  virtual void Launch(const KernelCall& call) = 0;
+  virtual void Copy(const CopyPiece& piece) = 0;
+  // Needs GpuFeatures::batched_copy.
+  virtual void CopyBatch(const std::vector<CopyPiece>& pieces) = 0;
+  // Reached when all earlier work has finished, and its writes are visible.
+  virtual void Record(GpuEvent& event) = 0;
+  virtual void WaitFor(GpuEvent& event) = 0;
+  virtual bool Idle() = 0;
+};
+
+// A copy that bypasses the streams, through AMD's HSA.
+class DirectCopy {
+ public:
+  virtual ~DirectCopy() = default;
+  virtual void Start() = 0;
+  virtual bool Finished() = 0;
+};
+
+// GPUs are named by the runtime's ordinal.
+class GpuRuntime {
+ public:
+  virtual ~GpuRuntime() = default;
+
+  virtual Vendor vendor() const = 0;
+  virtual const GpuInventory& inventory() const = 0;
+
+  // Any kind but kPageable. Host kinds follow the thread's memory policy, and
+  // all GPUs can address them. Throws OutOfMemory.
+  virtual std::unique_ptr<Allocation> Allocate(int ordinal, MemoryKind kind,
+                                               uint64_t bytes) = 0;
+  // Page-locks host memory, for all GPUs.
+  virtual std::unique_ptr<Allocation> Pin(int ordinal, std::byte* start,
+                                          uint64_t bytes) = 0;
+  // The address at which a GPU sees page-locked host memory.
+  virtual void* DeviceAddress(int ordinal, void* host) = 0;
+  // The GPU that holds this memory, according to the driver.
+  virtual std::optional<int> OwnerOf(const void* address) = 0;
+  virtual uint64_t FreeBytes(int ordinal) = 0;
+  // Lets `ordinal` address the memory of `peer`. May be called again.
+  virtual void EnablePeer(int ordinal, int peer) = 0;
+
+  // `cu_mask` has a bit per compute unit, or is empty for all of them.
+  virtual std::unique_ptr<GpuStream> NewStream(
+      int ordinal, const std::vector<uint32_t>& cu_mask) = 0;
+  virtual std::unique_ptr<GpuEvent> NewEvent(int ordinal) = 0;
+  // Needs GpuFeatures::hsa_copy; and engine_choice unless `engine` is negative.
+  virtual std::unique_ptr<DirectCopy> NewDirectCopy(const CopyPiece& piece,
+                                                    int engine) = 0;
+};
+
+// A module's entry point. Throws Error if there is no driver or no GPU. The
+// number in its name changes with any interface in this folder.
+using OpenGpuRuntime = GpuRuntime*();
+inline constexpr const char* kGpuEntryPoint = "XbenchOpenGpuRuntime1";
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_GPU_RUNTIME_H_

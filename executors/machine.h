@@ -1,0 +1,60 @@
+// This machine, ready for work: its topology, runtimes and threads.
+
+#ifndef XBENCH_EXECUTORS_MACHINE_H_
+#define XBENCH_EXECUTORS_MACHINE_H_
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "executors/deadline.h"
+#include "executors/gpu/runtime.h"
+#include "executors/options.h"
+#include "topology/topology.h"
+
+namespace xbench {
+
+class GpuContext;
+class Worker;
+
+struct Backends {
+  std::vector<std::unique_ptr<GpuRuntime>> gpu_runtimes;  // One per vendor.
+  std::vector<Omission> missing;
+};
+
+// Every back end that works here, and the reason for each that does not.
+Backends LoadBackends();
+
+// Not thread-safe.
+class Machine {
+ public:
+  // If `alias_gpus` is not 0, presents the first GPU as that many.
+  explicit Machine(Backends backends, int alias_gpus = 0);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine();
+
+  const Topology& topology() const { return topology_; }
+
+  // Starts the GPU on first use. Aliases share a context.
+  GpuContext& gpu(int index);
+
+  // `count` persistent threads, each bound to one CPU of `node`. Teams with
+  // disjoint ranges of `first` to `first + count` share no thread.
+  std::vector<Worker*> Team(int node, int first, int count);
+
+  // The limit for a wait that begins now.
+  Clock::time_point Deadline() const { return DeadlineAfter(wait_seconds_); }
+  void set_wait_seconds(double seconds) { wait_seconds_ = seconds; }
+
+ private:
+  Backends backends_;
+  Topology topology_;
+  std::map<int, std::unique_ptr<GpuContext>> contexts_;
+  std::map<int, std::vector<std::unique_ptr<Worker>>> workers_;
+  double wait_seconds_ = RunOptions().deadline_seconds;
+};
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_MACHINE_H_

@@ -1,0 +1,40 @@
+// Reasons to read a figure with care.
+
+#ifndef XBENCH_EXECUTORS_MARK_H_
+#define XBENCH_EXECUTORS_MARK_H_
+
+#include <string_view>
+
+namespace xbench {
+
+enum class Mark {
+  kAboveCeiling,
+  kFitsInCache,
+  kPlacementUnverified,
+  kStagedThroughHost,
+  kHostTimed,
+  kNotValidated,
+};
+
+// The spelling in result files.
+constexpr std::string_view ToString(Mark mark) {
+  switch (mark) {
+    case Mark::kAboveCeiling:
+      return "above_ceiling";
+    case Mark::kFitsInCache:
+      return "fits_in_cache";
+    case Mark::kPlacementUnverified:
+      return "placement_unverified";
+    case Mark::kStagedThroughHost:
+      return "staged_through_host";
+    case Mark::kHostTimed:
+      return "host_timed";
+    case Mark::kNotValidated:
+      return "not_validated";
+  }
+  return "";
+}
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_MARK_H_

@@ -1,0 +1,97 @@
+// How transfers are run. Each default is the tuned value.
+
+#ifndef XBENCH_EXECUTORS_OPTIONS_H_
+#define XBENCH_EXECUTORS_OPTIONS_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "executors/content.h"
+#include "executors/transfer.h"
+
+namespace xbench {
+
+enum class Validation { kOff, kEnd, kEach };
+
+enum class CpuIsa { kAuto, kPortable, kAvx2, kAvx512 };
+enum class CpuStores { kAuto, kCached, kStreaming };
+
+struct CpuOptions {
+  CpuIsa isa = CpuIsa::kAuto;
+  CpuStores stores = CpuStores::kAuto;
+
+  bool operator==(const CpuOptions&) const = default;
+};
+
+// How the blocks of several transfers are ordered within one launch.
+enum class BlockOrder { kByTransfer, kInterleaved, kShuffled };
+
+// Which of unroll step (U), wave (W) and sub-executor (C) lie next to each
+// other in memory, the nearest first.
+enum class WaveOrder { kUwc, kUcw, kWuc, kWcu, kCuw, kCwu };
+
+enum class NonTemporal { kNone, kLoads, kStores, kBoth };
+
+struct GpuOptions {
+  // The copy, read, write and sum kernel. A 0 is chosen to suit the transfer.
+  int block_size = 0;
+  int unroll = 0;     // Accesses in flight per thread: 1 to 8, 16 or 32.
+  int word_size = 4;  // Floats per access: 1, 2 or 4.
+  WaveOrder wave_order = WaveOrder::kWuc;
+  BlockOrder block_order = BlockOrder::kByTransfer;
+  NonTemporal non_temporal = NonTemporal::kNone;
+  bool warp_sub_executors = false;
+  // Sub-executors stride over the whole buffer, rather than a slice each.
+  bool single_team = true;
+  // Copies, reads, writes and sums of two have kernels of their own.
+  bool specialized = true;
+  // One launch for all kernel transfers of a GPU, rather than a stream each.
+  bool single_stream = true;
+
+  // The bulk-copy kernel. Each warp runs a pipeline of its own.
+  int bulk_block_size = 32;
+  int bulk_shared_bytes = 0;  // 0 is chosen to suit the transfer.
+
+  int flag_stride = 0;  // Bytes by which a ping-pong's flag moves each lap.
+  // Polls after which a kernel gives up waiting.
+  int64_t spin_limit = int64_t{1} << 22;
+
+  bool events = true;  // False times by the host's clock.
+
+  // AMD only.
+  std::vector<int> cu_mask;  // Compute units allowed on each XCC; empty is all.
+  // The XCC for each (executing GPU, destination GPU), row by row.
+  std::vector<int> xcc_table;
+  bool hsa_dma = false;
+
+  bool operator==(const GpuOptions&) const = default;
+};
+
+struct RunOptions {
+  Validation validation = Validation::kEnd;
+  bool validate_sources = false;
+  int warmups = 1;  // Untimed samples before the first timed one.
+  // Repeats within one timed sample; 0 takes enough to hide the timer's cost.
+  int64_t sub_iterations = 0;
+  double deadline_seconds = 60;  // For any one wait.
+  uint64_t byte_offset = 0;      // Of every buffer, from a page boundary.
+  uint64_t block_bytes = 256;    // Work is divided in multiples of this.
+  bool huge_pages = true;
+  FillStyle fill;
+  CpuOptions cpu;
+  GpuOptions gpu;
+
+  bool operator==(const RunOptions&) const = default;
+};
+
+// Transfers that run at the same time.
+struct Workload {
+  std::vector<Transfer> transfers;
+  RunOptions options;
+
+  bool operator==(const Workload&) const = default;
+};
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_OPTIONS_H_

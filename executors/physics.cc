@@ -1,0 +1,162 @@
+#include "executors/physics.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace xbench {
+namespace {
+
+bool IsCopyEngine(Engine engine) {
+  return engine == Engine::kDma || engine == Engine::kDmaBatch;
+}
+
+// Adds up the time that each shared resource is kept busy.
+class Loads {
+ public:
+  explicit Loads(const Topology& topology) : topology_(topology) {}
+
+  void Add(const Transfer& transfer) {
+    if (KindOf(transfer.engine) != DeviceKind::kGpu ||
+        StagedThroughHost(topology_, transfer)) {
+      known_ = false;
+      return;
+    }
+    const auto bytes = static_cast<double>(transfer.bytes);
+    const Place executor{MemoryKind::kDevice, transfer.device};
+    if (IsCopyEngine(transfer.engine)) {
+      for (const Place to : transfer.destinations) {
+        Access(transfer.sources.front(), bytes);
+        Cross(transfer.sources.front(), to, bytes);
+        Access(to, bytes);
+      }
+      return;
+    }
+    for (const Place from : transfer.sources) {
+      Access(from, bytes);
+      Cross(from, executor, bytes);
+    }
+    for (const Place to : transfer.destinations) {
+      Cross(executor, to, bytes);
+      Access(to, bytes);
+    }
+  }
+
+  // The least time in which everything added can finish.
+  std::optional<double> Seconds() const {
+    if (!known_ || seconds_.empty()) return std::nullopt;
+    double most = 0;
+    for (const auto& [resource, seconds] : seconds_) {
+      most = std::max(most, seconds);
+    }
+    return most;
+  }
+
+ private:
+  enum class Kind { kMemory, kHostLink, kFabric };
+  static constexpr int kOutside = -1;  // The host, or a switch.
+
+  void Use(Kind kind, int from, int to, std::optional<double> rate,
+           double bytes) {
+    if (rate > 0) {
+      seconds_[{kind, from, to}] += bytes / *rate;
+    } else {
+      known_ = false;
+    }
+  }
+
+  void Access(Place place, double bytes) {
+    if (place.OnHost()) return;
+    const int gpu = topology_.PhysicalGpu(place.index);
+    Use(Kind::kMemory, gpu, gpu, topology_.gpus[gpu].memory_rate, bytes);
+  }
+
+  void Cross(Place from, Place to, double bytes) {
+    const int a = from.OnHost() ? kOutside : topology_.PhysicalGpu(from.index);
+    const int b = to.OnHost() ? kOutside : topology_.PhysicalGpu(to.index);
+    if (a == b) return;
+    if (a == kOutside || b == kOutside) {
+      Use(Kind::kHostLink, a, b, topology_.gpus[std::max(a, b)].host_rate,
+          bytes);
+      return;
+    }
+    const GpuLink& link = *topology_.FindLink(a, b);
+    if (link.switched) {
+      Use(Kind::kFabric, a, kOutside, link.rate, bytes);
+      Use(Kind::kFabric, kOutside, b, link.rate, bytes);
+    } else if (link.kind == LinkKind::kPcie && link.rate) {
+      Use(Kind::kHostLink, a, kOutside, topology_.gpus[a].pcie.rate, bytes);
+      Use(Kind::kHostLink, kOutside, b, topology_.gpus[b].pcie.rate, bytes);
+    } else {
+      Use(Kind::kFabric, a, b, link.rate, bytes);
+    }
+  }
+
+  const Topology& topology_;
+  std::map<std::tuple<Kind, int, int>, double> seconds_;
+  bool known_ = true;
+};
+
+}  // namespace
+
+std::optional<double> Ceiling(const Topology& topology,
+                              const std::vector<Transfer>& transfers) {
+  Loads loads(topology);
+  for (const Transfer& transfer : transfers) {
+    if (!IsLatency(transfer)) loads.Add(transfer);
+  }
+  const std::optional<double> seconds = loads.Seconds();
+  if (!seconds) return std::nullopt;
+  return static_cast<double>(PayloadBytes(transfers)) / *seconds;
+}
+
+uint64_t CacheBytes(const Topology& topology, const Transfer& transfer) {
+  const DeviceKind kind = KindOf(transfer.engine);
+  const NumaNode* node = topology.FindNode(transfer.device);
+  const Gpu* gpu = topology.FindGpu(transfer.device);
+  if (kind == DeviceKind::kCpu && node != nullptr) return node->cache_bytes;
+  if (kind == DeviceKind::kGpu && gpu != nullptr) return gpu->cache_bytes;
+  return 0;
+}
+
+bool FitsInCache(const Topology& topology,
+                 const std::vector<Transfer>& transfers) {
+  // One buffer of each transfer counts: the others may bypass the cache.
+  std::map<std::pair<DeviceKind, int>, uint64_t> bytes;
+  const auto device = [&](const Transfer& transfer) {
+    const DeviceKind kind = KindOf(transfer.engine);
+    return std::pair(kind, kind == DeviceKind::kGpu
+                               ? topology.PhysicalGpu(transfer.device)
+                               : transfer.device);
+  };
+  for (const Transfer& each : transfers) bytes[device(each)] += each.bytes;
+  return std::ranges::any_of(transfers, [&](const Transfer& each) {
+    const bool sized = PayloadBytes(each) > 0 || IsChase(each.engine);
+    return sized && bytes[device(each)] <= CacheBytes(topology, each);
+  });
+}
+
+uint64_t DefaultBytes(const Topology& topology, const Transfer& transfer) {
+  constexpr uint64_t kCacheMultiple = 4;
+  constexpr uint64_t kLargest = uint64_t{1} << 36;
+  uint64_t bytes = std::ranges::any_of(PlacesOf(transfer), &Place::OnHost)
+                       ? uint64_t{256} << 20
+                       : uint64_t{1} << 30;
+  while (bytes / kCacheMultiple < CacheBytes(topology, transfer) &&
+         bytes < kLargest) {
+    bytes *= 2;
+  }
+  return bytes;
+}
+
+bool StagedThroughHost(const Topology& topology, const Transfer& transfer) {
+  if (!IsCopyEngine(transfer.engine)) return false;
+  const Place from = transfer.sources.front();
+  return std::ranges::any_of(transfer.destinations, [&](Place to) {
+    if (from.OnHost() || to.OnHost() || from.index == to.index) return false;
+    const int other = transfer.device == from.index ? to.index : from.index;
+    return !topology.FindLink(transfer.device, other)->peer_access;
+  });
+}
+
+}  // namespace xbench

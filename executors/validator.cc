@@ -1,0 +1,192 @@
+#include "executors/validator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "executors/cpu/host_content.h"
+#include "executors/gpu/context.h"
+
+namespace xbench {
+namespace {
+
+void Fill(Machine& machine, const Buffer& buffer, const Content& content) {
+  if (buffer.place().OnHost()) {
+    FillOnHost(machine, buffer, content);
+  } else {
+    machine.gpu(buffer.place().index).Fill(buffer, content);
+  }
+}
+
+std::optional<Mismatch> Compare(Machine& machine, const Buffer& buffer,
+                                const Content& content) {
+  return buffer.place().OnHost()
+             ? CompareOnHost(machine, buffer, content)
+             : machine.gpu(buffer.place().index).Compare(buffer, content);
+}
+
+Content Constant(uint32_t word) {
+  return {.kind = Content::Kind::kConstant, .key = word};
+}
+
+std::array<Buffer, 2> GuardsOf(const Buffer& buffer) {
+  return {Buffer{buffer.block, buffer.words - kGuardWords, kGuardWords},
+          Buffer{buffer.block, buffer.words + buffer.count, kGuardWords}};
+}
+
+// They differ, so that a copy that runs over the end of both buffers shows.
+constexpr uint32_t kSourceGuard = 0x4B1D5AFE;
+constexpr uint32_t kDestinationGuard = 0x7FC0FACE;
+
+uint32_t ChainNodes(const BoundTransfer& bound) {
+  return static_cast<uint32_t>(bound.words() / kChainNodeWords);
+}
+
+bool IsRead(const BoundTransfer& bound) {
+  return MovesData(bound.transfer.engine) && bound.destinations.empty();
+}
+
+[[noreturn]] void Fail(const BoundTransfer& bound, const std::string& what) {
+  throw Error(
+      fmt::format("wrong data in {}: {}", ToString(bound.transfer), what));
+}
+
+}  // namespace
+
+uint32_t RampKeyFor(int position) { return Scramble(~position); }
+
+Content Validator::SourceContent(const BoundTransfer& bound,
+                                 size_t source) const {
+  if (IsChase(bound.transfer.engine)) {
+    return {.kind = Content::Kind::kChain, .nodes = ChainNodes(bound)};
+  }
+  return {.kind = Content::Kind::kSum,
+          .key = static_cast<uint32_t>(bound.position * kMaxBuffers + source),
+          .style = style_};
+}
+
+Content Validator::ResultContent(const BoundTransfer& bound) const {
+  if (bound.sources.empty()) {
+    return {.kind = Content::Kind::kRamp, .key = bound.ramp_key};
+  }
+  Content sum = SourceContent(bound, 0);
+  sum.terms = static_cast<int>(bound.sources.size());
+  return sum;
+}
+
+void Validator::FillBuffers() {
+  for (const BoundTransfer& bound : transfers_) {
+    for (size_t i = 0; i < bound.sources.size(); ++i) {
+      Fill(machine_, bound.sources[i], SourceContent(bound, i));
+      for (const Buffer& guard : GuardsOf(bound.sources[i])) {
+        Fill(machine_, guard, Constant(kSourceGuard));
+      }
+    }
+    for (const Buffer& destination : bound.destinations) {
+      // The others are poisoned by Reset, after the warm-up.
+      if (!MovesData(bound.transfer.engine)) {
+        Fill(machine_, destination, Constant(kPoison));
+      }
+      for (const Buffer& guard : GuardsOf(destination)) {
+        Fill(machine_, guard, Constant(kDestinationGuard));
+      }
+    }
+  }
+}
+
+void Validator::CheckSources() {
+  for (const BoundTransfer& bound : transfers_) {
+    for (size_t i = 0; i < bound.sources.size(); ++i) {
+      CheckBuffer(bound, bound.sources[i], "source", SourceContent(bound, i));
+    }
+  }
+}
+
+void Validator::Reset(const std::map<int, uint32_t>& checksums) {
+  at_reset_ = checksums;
+  for (const BoundTransfer& bound : transfers_) {
+    if (!MovesData(bound.transfer.engine)) continue;
+    for (const Buffer& destination : bound.destinations) {
+      Fill(machine_, destination, Constant(kPoison));
+    }
+  }
+}
+
+void Validator::CheckDestinations() {
+  for (const BoundTransfer& bound : transfers_) {
+    for (size_t i = 0; i < bound.destinations.size(); ++i) {
+      if (MovesData(bound.transfer.engine)) {
+        CheckBuffer(bound, bound.destinations[i], "destination",
+                    ResultContent(bound));
+      }
+      CheckGuards(bound, i);
+    }
+  }
+}
+
+bool Validator::HasReads() const {
+  return std::ranges::any_of(transfers_, IsRead);
+}
+
+void Validator::CheckChecksums(const std::map<int, uint32_t>& checksums,
+                               int64_t repeats) {
+  for (const BoundTransfer& bound : transfers_) {
+    if (!IsRead(bound) && !IsChase(bound.transfer.engine)) continue;
+    const uint32_t expected = ExpectedChecksum(bound, repeats);
+    const uint32_t actual = checksums.at(bound.position);
+    if (actual != expected) {
+      Fail(bound, fmt::format("after {} {}, expected {:#010x}, found {:#010x}",
+                              repeats,
+                              IsRead(bound) ? "reads the checksum is wrong"
+                                            : "loads the chase went astray",
+                              expected, actual));
+    }
+  }
+}
+
+void Validator::CheckBuffer(const BoundTransfer& bound, const Buffer& buffer,
+                            const char* role, const Content& content) {
+  const std::optional<Mismatch> wrong = Compare(machine_, buffer, content);
+  if (!wrong) return;
+  Fail(bound,
+       fmt::format("{} {} at byte {}: expected {:#010x}, found {:#010x}{}",
+                   role, ToString(buffer.place()), wrong->index * kWordBytes,
+                   WordAt(content, wrong->index), wrong->actual,
+                   wrong->actual == kPoison ? " (never written)" : ""));
+}
+
+void Validator::CheckGuards(const BoundTransfer& bound, size_t destination) {
+  const Buffer& buffer = bound.destinations[destination];
+  for (const Buffer& guard : GuardsOf(buffer)) {
+    const auto wrong = Compare(machine_, guard, Constant(kDestinationGuard));
+    if (!wrong) continue;
+    const int64_t word = guard.words + wrong->index - buffer.words;
+    Fail(bound,
+         fmt::format("destination {} was overrun at byte {}: expected "
+                     "{:#010x}, found {:#010x}",
+                     ToString(buffer.place()), word * int64_t{kWordBytes},
+                     kDestinationGuard, wrong->actual));
+  }
+}
+
+uint32_t Validator::ExpectedChecksum(const BoundTransfer& bound,
+                                     int64_t repeats) {
+  if (IsChase(bound.transfer.engine)) {
+    uint32_t node = at_reset_.at(bound.position);
+    const uint32_t nodes = ChainNodes(bound);
+    for (int64_t i = repeats % nodes; i > 0; --i) node = NextNode(node, nodes);
+    return node;
+  }
+  if (!read_once_.contains(bound.position)) {
+    const Place place = bound.sources.front().place();
+    const Content content = ResultContent(bound);
+    read_once_[bound.position] =
+        place.OnHost()
+            ? ChecksumOnHost(machine_, place.index, bound.words(), content)
+            : machine_.gpu(place.index).Checksum(bound.words(), content);
+  }
+  return read_once_[bound.position] * static_cast<uint32_t>(repeats);
+}
+
+}  // namespace xbench

@@ -1,0 +1,61 @@
+// The first defence: puts known data in a workload's buffers, and proves that
+// the transfers moved it. Data is generated and compared where it lives.
+
+#ifndef XBENCH_EXECUTORS_VALIDATOR_H_
+#define XBENCH_EXECUTORS_VALIDATOR_H_
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "executors/buffer.h"
+#include "executors/content.h"
+#include "executors/machine.h"
+
+namespace xbench {
+
+// Each buffer needs this many spare words before and after it.
+inline constexpr uint64_t kGuardWords = 64;
+
+// The value for BoundTransfer::ramp_key.
+uint32_t RampKeyFor(int position);
+
+// Every check throws Error, naming the transfer, offset and both values.
+class Validator {
+ public:
+  // Both arguments outlive the validator.
+  Validator(Machine& machine, const std::vector<BoundTransfer>& transfers,
+            const FillStyle& style)
+      : machine_(machine), transfers_(transfers), style_(style) {}
+
+  // Writes the sources and guards, and poisons the destinations.
+  void FillBuffers();
+  void CheckSources();
+
+  // Poisons the destinations, and notes where the chases stand.
+  void Reset(const std::map<int, uint32_t>& checksums);
+
+  void CheckDestinations();
+  // Checks the reads and chases, each of which ran `repeats` times since Reset.
+  void CheckChecksums(const std::map<int, uint32_t>& checksums,
+                      int64_t repeats);
+  bool HasReads() const;
+
+ private:
+  Content SourceContent(const BoundTransfer& bound, size_t source) const;
+  Content ResultContent(const BoundTransfer& bound) const;
+  void CheckBuffer(const BoundTransfer& bound, const Buffer& buffer,
+                   const char* role, const Content& content);
+  void CheckGuards(const BoundTransfer& bound, size_t destination);
+  uint32_t ExpectedChecksum(const BoundTransfer& bound, int64_t repeats);
+
+  Machine& machine_;
+  const std::vector<BoundTransfer>& transfers_;
+  FillStyle style_;
+  std::map<int, uint32_t> at_reset_;
+  std::map<int, uint32_t> read_once_;  // The checksum of one repeat.
+};
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_VALIDATOR_H_

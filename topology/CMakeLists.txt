@@ -1,0 +1,15 @@
+add_library(xbench_topology STATIC
+  discover.cc
+  gpu_links.cc
+  hwloc_devices.cc
+  hwloc_tree.cc
+  kfd.cc
+  limits.cc
+  nvml.cc
+  pci.cc
+  serialize.cc
+  system_file.cc
+  topology.cc)
+target_link_libraries(xbench_topology
+  PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
+  PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)

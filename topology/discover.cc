@@ -1,0 +1,183 @@
+#include "topology/discover.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "topology/error.h"
+#include "topology/gpu_links.h"
+#include "topology/hwloc_devices.h"
+#include "topology/hwloc_tree.h"
+#include "topology/kfd.h"
+#include "topology/limits.h"
+#include "topology/nvml.h"
+#include "topology/serialize.h"
+
+namespace xbench {
+namespace {
+
+constexpr const char* kSysfs = "/sys";
+// The attribute of the root object that holds what hwloc cannot express.
+constexpr const char* kDevicesInfo = "XbenchDevices";
+
+// The NUMA nodes, GPUs and NICs as hwloc alone sees them.
+Topology ReadTree(const HwlocTree& tree) {
+  Topology topology;
+  topology.host_name = InfoOf(tree.root(), "HostName");
+  topology.nodes = tree.ReadNodes();
+  for (const NumaNode& node : topology.nodes) {
+    const std::string name = fmt::format("cpu{}", node.id);
+    if (node.gpu_memory) {
+      topology.omissions.push_back({name, "this node is a GPU's memory"});
+      continue;
+    }
+    if (!node.CanExecute()) {
+      topology.omissions.push_back(
+          {"threads on " + name, "it has no CPU that this process may use"});
+    }
+    if (!node.HasHostMemory()) {
+      topology.omissions.push_back(
+          {"buffers on " + name, "it has no memory that this process may use"});
+    }
+  }
+  ReadGpus(tree, topology);
+  topology.nics = ReadNics(tree, topology.nodes);
+  return topology;
+}
+
+void NoteUnlistedGpus(const std::vector<Gpu>& on_the_bus, Topology& topology) {
+  for (const Gpu& gpu : on_the_bus) {
+    if (std::ranges::count(topology.gpus, gpu.pci_address, &Gpu::pci_address) ==
+        0) {
+      topology.omissions.push_back(
+          {fmt::format("{} at {}", gpu.name, gpu.pci_address),
+           fmt::format("no runtime lists it; check its driver and {}",
+                       gpu.vendor == Vendor::kNvidia ? "CUDA_VISIBLE_DEVICES"
+                                                     : "HIP_VISIBLE_DEVICES")});
+    }
+  }
+}
+
+// Completes the GPUs' places on the bus, and returns their fabric links.
+std::vector<FabricEdge> LocateGpus(const HwlocTree& tree, Topology& topology) {
+  std::vector<int> unsure_of_pcie;
+  int nvidia_gpus = 0;
+  for (int index = 0; index < std::ssize(topology.gpus); ++index) {
+    Gpu& gpu = topology.gpus[index];
+    hwloc_obj_t device = tree.FindPciDevice(gpu.pci_address);
+    gpu.numa_node = tree.NearestNode(device, topology.nodes);
+    gpu.pcie.bridges = PcieLinkOf(device).bridges;
+    const bool nvidia = gpu.vendor == Vendor::kNvidia;
+    nvidia_gpus += nvidia ? 1 : 0;
+    if (!ReadPcieLink(kSysfs, gpu.pci_address, gpu.pcie) &&
+        (gpu.pcie.generation == 0 ||
+         gpu.pcie.generation < gpu.pcie.max_generation)) {
+      gpu.pcie.generation = 0;  // The link may only be idling.
+      gpu.pcie.rate.reset();
+      if (nvidia) unsure_of_pcie.push_back(index);
+    }
+  }
+  std::vector<FabricEdge> edges = ReadKfd(kSysfs, topology.gpus);
+  // Starting NVML takes longer than a benchmark, so only when it has a use.
+  if (nvidia_gpus > 1 || !unsure_of_pcie.empty()) {
+    try {
+      const auto nvlinks = ReadNvml(topology.gpus, unsure_of_pcie);
+      edges.insert(edges.end(), nvlinks.begin(), nvlinks.end());
+    } catch (const Error& error) {
+      topology.omissions.push_back(
+          {"ceilings of NVIDIA's links",
+           fmt::format("NVML is not available ({})", error.what())});
+      for (int index = 0; index < nvidia_gpus; ++index) {
+        // Peers may be joined by NVLink, so PCIe's ceiling could be false.
+        edges.push_back({LinkKind::kPcie, index, FabricEdge::kSwitch});
+      }
+    }
+  }
+  for (Gpu& gpu : topology.gpus) {
+    if (gpu.host_link == LinkKind::kPcie) gpu.host_rate = gpu.pcie.rate;
+  }
+  return edges;
+}
+
+void ApplyRuntimeLinks(const std::vector<GpuInventory>& inventories,
+                       Topology& topology) {
+  int first = 0;
+  for (const GpuInventory& inventory : inventories) {
+    for (const GpuLink& reported : inventory.links) {
+      for (GpuLink& link : topology.links) {
+        if (link.from != first + reported.from ||
+            link.to != first + reported.to) {
+          continue;
+        }
+        link.peer_access = reported.peer_access;
+        if (reported.kind != LinkKind::kXgmi) continue;
+        if (link.kind != LinkKind::kXgmi || reported.hops != 1) {
+          link.rate.reset();
+        }
+        link.kind = reported.kind;
+        link.hops = reported.hops;
+      }
+    }
+    first += static_cast<int>(inventory.gpus.size());
+  }
+}
+
+}  // namespace
+
+Topology DiscoverTopology(const std::vector<GpuInventory>& inventories) {
+  const HwlocTree tree = HwlocTree::Live();
+  Topology topology = ReadTree(tree);
+  topology.cpu_quota = CpuQuota();
+  const std::vector<Gpu> on_the_bus = std::exchange(topology.gpus, {});
+  for (const GpuInventory& inventory : inventories) {
+    topology.gpus.insert(topology.gpus.end(), inventory.gpus.begin(),
+                         inventory.gpus.end());
+  }
+  NoteUnlistedGpus(on_the_bus, topology);
+  ConnectGpus(LocateGpus(tree, topology), topology);
+  ApplyRuntimeLinks(inventories, topology);
+  for (Nic& nic : topology.nics) {
+    ReadPcieLink(kSysfs, nic.pci_address, nic.pcie);
+  }
+  return topology;
+}
+
+Topology LoadTopology(const std::string& xml_path) {
+  const HwlocTree tree = HwlocTree::FromXml(xml_path);
+  Topology topology = ReadTree(tree);
+  topology.planned = true;
+  if (const std::string saved = InfoOf(tree.root(), kDevicesInfo);
+      !saved.empty()) {
+    try {
+      DeserializeDevices(saved, topology);
+    } catch (const Error& error) {
+      throw InputError(fmt::format(
+          "{}: its {} entry is damaged ({}); save the file again with "
+          "`xbench_suite topology --save=FILE.xml`",
+          xml_path, kDevicesInfo, error.what()));
+    }
+  }
+  return topology;
+}
+
+std::string TopologyToXml(const Topology& topology,
+                          const std::string& xml_path) {
+  const HwlocTree tree =
+      xml_path.empty() ? HwlocTree::Live() : HwlocTree::FromXml(xml_path);
+  hwloc_obj_t root = tree.root();
+  const std::string devices = SerializeDevices(topology);
+  // hwloc 2 cannot remove an attribute, but its own value may be replaced.
+  for (unsigned i = 0; i < root->infos_count; ++i) {
+    if (root->infos[i].name == std::string_view(kDevicesInfo)) {
+      std::free(std::exchange(root->infos[i].value, strdup(devices.c_str())));
+      return tree.ToXml();
+    }
+  }
+  hwloc_obj_add_info(root, kDevicesInfo, devices.c_str());
+  return tree.ToXml();
+}
+
+}  // namespace xbench

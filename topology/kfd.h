@@ -1,0 +1,21 @@
+// What AMD's kernel driver (KFD) says in sysfs and HIP does not.
+
+#ifndef XBENCH_TOPOLOGY_KFD_H_
+#define XBENCH_TOPOLOGY_KFD_H_
+
+#include <string>
+#include <vector>
+
+#include "topology/gpu_links.h"
+#include "topology/topology.h"
+
+namespace xbench {
+
+// Fills in the XCC and copy-engine counts of the AMD GPUs among `gpus`, and
+// returns their direct XGMI links. Without the driver's files, does nothing.
+std::vector<FabricEdge> ReadKfd(const std::string& sysfs,
+                                std::vector<Gpu>& gpus);
+
+}  // namespace xbench
+
+#endif  // XBENCH_TOPOLOGY_KFD_H_

@@ -1,0 +1,77 @@
+#include "topology/serialize.h"
+
+#include <nlohmann/json.hpp>
+
+#include "topology/error.h"
+
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) {
+    out = value ? json(*value) : json();
+  }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};
+
+namespace xbench {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Vendor, {{Vendor::kNvidia, "nvidia"},
+                                      {Vendor::kAmd, "amd"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(LinkKind, {{LinkKind::kPcie, "pcie"},
+                                        {LinkKind::kNvlink, "nvlink"},
+                                        {LinkKind::kXgmi, "xgmi"},
+                                        {LinkKind::kSameDevice, "same_device"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PcieLink, generation, width,
+                                                max_generation, max_width, rate,
+                                                bridges)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    GpuFeatures, bulk_copy, batched_copy, pageable_access, host_access,
+    managed_memory, fine_memory, uncached_memory, host_coherence,
+    uncached_host_memory, cu_mask, hsa_copy, engine_choice)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
+    Gpu, vendor, ordinal, name, architecture, pci_address, uuid, driver,
+    numa_node, memory_bytes, cache_bytes, compute_units, shared_bytes_per_block,
+    xccs, copy_engines, wave_size, memory_rate, pcie, host_link, host_rate,
+    features, alias_of)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GpuLink, from, to, kind, hops,
+                                                switched, rate, peer_access)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Nic, name, pci_address, uuid,
+                                                driver, numa_node, pcie)
+
+std::string SerializeDevices(const Topology& topology) {
+  const nlohmann::json devices = {{"gpus", topology.gpus},
+                                  {"links", topology.links},
+                                  {"nics", topology.nics}};
+  return devices.dump(-1, ' ', /*ensure_ascii=*/true,
+                      nlohmann::json::error_handler_t::replace);
+}
+
+void DeserializeDevices(const std::string& text, Topology& topology) {
+  try {
+    const nlohmann::json devices = nlohmann::json::parse(text);
+    devices.at("gpus").get_to(topology.gpus);
+    devices.at("links").get_to(topology.links);
+    devices.at("nics").get_to(topology.nics);
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(error.what());
+  }
+  const int count = static_cast<int>(topology.gpus.size());
+  if (std::ssize(topology.links) != int64_t{count} * (count - 1)) {
+    throw Error("it does not hold one link per GPU pair");
+  }
+  for (int from = 0; from < count; ++from) {
+    const Gpu& gpu = topology.gpus[from];
+    if (topology.FindGpu(gpu.alias_of.value_or(0)) == nullptr ||
+        (gpu.wave_size != 32 && gpu.wave_size != 64) || gpu.compute_units < 0) {
+      throw Error("a GPU has impossible properties");
+    }
+    for (int to = 0; to < count; ++to) {
+      if (from != to && topology.FindLink(from, to) == nullptr) {
+        throw Error("a GPU pair has no link");
+      }
+    }
+  }
+}
+
+}  // namespace xbench
