@@ -25,3 +25,11 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
 }
+
+# install_listed FILE...: the same for files of names, one a line, with
+# comments after #.
+install_listed() {
+  local names
+  mapfile -t names < <(sed -e 's/ *#.*//' -e '/^$/d' "$@")
+  install_packages "${names[@]}"
+}

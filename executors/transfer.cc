@@ -16,6 +16,7 @@ std::string Join(const std::vector<Place>& places) {
 }  // namespace
 
 DeviceKind KindOf(Engine engine) {
+  if (engine >= Engine::kNicWrite) return DeviceKind::kNic;
   return engine <= Engine::kCpuChase ? DeviceKind::kCpu : DeviceKind::kGpu;
 }
 

@@ -52,6 +52,10 @@ enum class Engine {
   kGfxClock,  // Reads of the GPU's clock.
   kDma,
   kDmaBatch,  // One call that copies `sub_executors` pieces.
+  // RDMA between NIC `device` and NIC `sub_index`. The first is at the source
+  // of a write, and at the destination of a read.
+  kNicWrite,
+  kNicRead,
 };
 
 enum class DeviceKind { kCpu, kGpu, kNic };
@@ -72,7 +76,8 @@ struct Transfer {
   uint64_t bytes = 0;  // Of each buffer.
   // Threads, blocks, warps, pieces or queue pairs. See DefaultSubExecutors.
   int sub_executors = 1;
-  // An XCC for a kernel, a copy engine for DMA; -1 leaves it to the runtime.
+  // An XCC for a kernel, a copy engine for DMA, where -1 leaves it to the
+  // runtime; the other NIC for RDMA.
   int sub_index = -1;
   Pace pace = Pace::kQueued;
   int laps = 1;  // A ping-pong's round trips in one repeat.

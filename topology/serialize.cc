@@ -28,7 +28,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PcieLink, generation, width,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     GpuFeatures, bulk_copy, batched_copy, pageable_access, host_access,
     managed_memory, fine_memory, uncached_memory, host_coherence,
-    uncached_host_memory, cu_mask, hsa_copy, engine_choice)
+    uncached_host_memory, cu_mask, hsa_copy, engine_choice, dma_buf)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     Gpu, vendor, ordinal, name, architecture, pci_address, uuid, driver,
     numa_node, memory_bytes, cache_bytes, compute_units, shared_bytes_per_block,

@@ -50,6 +50,7 @@ struct GpuFeatures {
   bool cu_mask = false;        // Streams confined to some compute units.
   bool hsa_copy = false;       // Copies through HSA.
   bool engine_choice = false;  // Copies on a chosen engine.
+  bool dma_buf = false;        // Device memory can be exported as a DMA-BUF.
 };
 
 struct Gpu {

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "executors/descriptor.h"
 #include "topology/error.h"
 
 namespace xbench {
@@ -27,24 +28,13 @@ bool WriteAll(int descriptor, std::string_view text) {
   return true;
 }
 
-class File {
- public:
-  File(const fs::path& path, int flags)
-      : descriptor_(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666)) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
+Descriptor Open(const fs::path& path, int flags) {
+  return Descriptor(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
+}
 
-  int get() const { return descriptor_; }
-  bool Write(std::string_view text) const {
-    return descriptor_ >= 0 && WriteAll(descriptor_, text);
-  }
-
- private:
-  int descriptor_;
-};
+bool Write(const Descriptor& file, std::string_view text) {
+  return file.get() >= 0 && WriteAll(file.get(), text);
+}
 
 // Also /dev/stdout when that is redirected to a file, which must not be
 // renamed.
@@ -101,7 +91,7 @@ void CheckWritable(const std::string& path) {
   } else if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) {
     cause = errno;
   } else if (!IsStream(path)) {
-    if (File(temporary, O_CREAT).get() < 0) cause = errno;
+    if (Open(temporary, O_CREAT).get() < 0) cause = errno;
     fs::remove(temporary, error);
   }
   if (cause != 0) {
@@ -113,16 +103,16 @@ void CheckWritable(const std::string& path) {
 
 void ReplaceFile(const std::string& path, std::string_view content) {
   if (IsStream(path)) {
-    if (File(path, O_APPEND).Write(content)) return;
+    if (Write(Open(path, O_APPEND), content)) return;
     throw Error(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
   }
   const fs::path target = TargetOf(path);
   const fs::path temporary = TemporaryFor(target);
-  const File file(temporary, O_CREAT | O_TRUNC);
+  const Descriptor file = Open(temporary, O_CREAT | O_TRUNC);
   if (struct stat old{}; stat(target.c_str(), &old) == 0) {
     fchmod(file.get(), old.st_mode & 07777);
   }
-  if (!file.Write(content) || fsync(file.get()) != 0 ||
+  if (!Write(file, content) || fsync(file.get()) != 0 ||
       rename(temporary.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(temporary.c_str());

@@ -35,6 +35,9 @@ void AllocateRuntimeBlock(Machine& machine, Block& block) {
   const bool managed = block.place.kind == MemoryKind::kManaged;
   // Managed memory beyond what is free would be granted, and then thrash.
   constexpr uint64_t kManagedReserveBytes = 256 << 20;
+  // Whole pages of any host, so that the block can be exported.
+  constexpr uint64_t kPageBytes = 64 << 10;
+  block.bytes = (block.bytes + kPageBytes - 1) / kPageBytes * kPageBytes;
   const uint64_t free = runtime.FreeBytes(context.ordinal());
   if (block.bytes + (managed ? kManagedReserveBytes : 0) > free) {
     throw OutOfMemory(fmt::format(

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "executors/buffer.h"
+#include "executors/descriptor.h"
 #include "executors/gpu/kernel_calls.h"
 #include "executors/transfer.h"
 #include "topology/discover.h"
@@ -53,6 +54,12 @@ class DirectCopy {
   virtual bool Finished() = 0;
 };
 
+// Device memory as another driver can import it.
+struct DmaBuf {
+  Descriptor descriptor;
+  uint64_t offset = 0;  // Of the first byte asked for.
+};
+
 // GPUs are named by the runtime's ordinal.
 class GpuRuntime {
  public:
@@ -73,6 +80,9 @@ class GpuRuntime {
   // The GPU that holds this memory, according to the driver.
   virtual std::optional<int> OwnerOf(const void* address) = 0;
   virtual uint64_t FreeBytes(int ordinal) = 0;
+  // Needs GpuFeatures::dma_buf. `start` and `bytes` are those of a whole Block.
+  virtual DmaBuf ExportDmaBuf(int ordinal, std::byte* start,
+                              uint64_t bytes) = 0;
   // Lets `ordinal` address the memory of `peer`. May be called again.
   virtual void EnablePeer(int ordinal, int peer) = 0;
 

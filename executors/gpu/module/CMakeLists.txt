@@ -122,9 +122,12 @@ if(XBENCH_HIP AND XBENCH_HIPCC AND XBENCH_HIP_LIBRARY AND XBENCH_HSA_LIBRARY
   set(CMAKE_REQUIRED_INCLUDES ${XBENCH_HSA_INCLUDE})
   check_cxx_source_compiles("#include <hsa/hsa_ext_amd.h>
     auto* f = &hsa_amd_memory_async_copy_on_engine;" XBENCH_HAS_HSA_ENGINES)
-  target_sources(xbench_hip PRIVATE hsa_copy.cc)
+  check_cxx_source_compiles("#include <hsa/hsa_ext_amd.h>
+    auto* f = &hsa_amd_portable_export_dmabuf;" XBENCH_HAS_HSA_DMABUF)
+  target_sources(xbench_hip PRIVATE hsa_calls.cc)
   target_compile_definitions(xbench_hip PRIVATE
-    $<$<BOOL:${XBENCH_HAS_HSA_ENGINES}>:XBENCH_HAS_HSA_ENGINES>)
+    $<$<BOOL:${XBENCH_HAS_HSA_ENGINES}>:XBENCH_HAS_HSA_ENGINES>
+    $<$<BOOL:${XBENCH_HAS_HSA_DMABUF}>:XBENCH_HAS_HSA_DMABUF>)
   target_include_directories(xbench_hip SYSTEM PRIVATE ${XBENCH_HSA_INCLUDE})
   target_link_libraries(xbench_hip PRIVATE ${XBENCH_HIP_LIBRARY}
                         ${XBENCH_HSA_LIBRARY})

@@ -219,6 +219,11 @@ class Runtime : public GpuRuntime {
     return free;
   }
 
+  DmaBuf ExportDmaBuf(int ordinal, std::byte* start, uint64_t bytes) override {
+    const ScopedDevice current(ordinal);
+    return vendor::ExportDmaBuf(start, bytes);
+  }
+
   void EnablePeer(int ordinal, int peer) override {
     const ScopedDevice current(ordinal);
     vendor::EnablePeer(peer);

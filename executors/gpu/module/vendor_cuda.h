@@ -3,6 +3,7 @@
 #ifndef XBENCH_EXECUTORS_GPU_MODULE_VENDOR_CUDA_H_
 #define XBENCH_EXECUTORS_GPU_MODULE_VENDOR_CUDA_H_
 
+#include <cuda.h>
 #include <cuda_runtime.h>
 
 #include <cstring>
@@ -48,6 +49,22 @@ inline bool Ready(cudaError_t status, const char* call) {
   Check(status, call);
   return true;
 }
+
+// A function of the driver, which the module does not link.
+template <typename Function>
+Function* DriverFunction(const char* name) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  XBENCH_CALL(cudaGetDriverEntryPointByVersion, name, &function, 12000,
+              cudaEnableDefault, nullptr);
+#else
+  XBENCH_CALL(cudaGetDriverEntryPoint, name, &function, cudaEnableDefault,
+              nullptr);
+#endif
+  if (function == nullptr) throw Error(std::string("the driver lacks ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+#define XBENCH_DRIVER(function) DriverFunction<decltype(function)>(#function)
 
 // Devices.
 
@@ -96,10 +113,14 @@ inline void Describe(const Properties& properties, Gpu& gpu) {
   for (const int built : {__CUDA_ARCH_LIST__}) {
     bulk_code |= built >= 900 && built <= generation * 10;
   }
+  int dma_buf = 0;
+  XBENCH_DRIVER(cuDeviceGetAttribute)(
+      &dma_buf, CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, gpu.ordinal);
   gpu.features = {.bulk_copy = bulk_code,
                   .batched_copy = kHasBatchedCopy && driver >= 12080,
                   .pageable_access = coherent,
-                  .managed_memory = properties.concurrentManagedAccess != 0};
+                  .managed_memory = properties.concurrentManagedAccess != 0,
+                  .dma_buf = dma_buf != 0};
 }
 
 inline void Describe(GpuLink& link) {
@@ -168,6 +189,23 @@ inline std::optional<int> OwnerOf(const void* address) {
     return std::nullopt;
   }
   return attributes.device;
+}
+
+inline DmaBuf ExportDmaBuf(void* start, size_t bytes) {
+  // The range must be whole pages of the host.
+  const auto page = static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  const auto address = reinterpret_cast<uint64_t>(start);
+  const uint64_t offset = address % page;
+  int descriptor = -1;
+  const CUresult status = XBENCH_DRIVER(cuMemGetHandleForAddressRange)(
+      &descriptor, address - offset, (offset + bytes + page - 1) / page * page,
+      CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, 0);
+  if (status != CUDA_SUCCESS) {
+    const char* cause = "unknown error";
+    XBENCH_DRIVER(cuGetErrorString)(status, &cause);
+    throw Error(std::string("cuMemGetHandleForAddressRange: ") + cause);
+  }
+  return {Descriptor(descriptor), offset};
 }
 
 // Streams and events.
@@ -240,6 +278,7 @@ inline std::unique_ptr<DirectCopy> NewDirectCopy(const CopyPiece& /*piece*/,
 }
 
 #undef XBENCH_CALL
+#undef XBENCH_DRIVER
 
 // Device code.
 

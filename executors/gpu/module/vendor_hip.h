@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "executors/gpu/module/hsa_copy.h"
+#include "executors/gpu/module/hsa_calls.h"
 #include "executors/gpu/runtime.h"
 
 namespace xbench::vendor {
@@ -113,7 +113,8 @@ inline void Describe(const Properties& properties, Gpu& gpu) {
       .uncached_host_memory = kHostUncachedFlag != 0,
       .cu_mask = true,
       .hsa_copy = true,
-      .engine_choice = HsaCanChooseEngine()};
+      .engine_choice = HsaCanChooseEngine(),
+      .dma_buf = HsaCanExportDmaBuf()};
 }
 
 inline void Describe(GpuLink& link) {
@@ -199,6 +200,10 @@ inline std::optional<int> OwnerOf(const void* address) {
   hipPointerAttribute_t attributes{};
   XBENCH_CALL(hipPointerGetAttributes, &attributes, address);
   return attributes.device;
+}
+
+inline DmaBuf ExportDmaBuf(void* start, size_t bytes) {
+  return HsaExportDmaBuf(start, bytes);
 }
 
 // Streams and events.

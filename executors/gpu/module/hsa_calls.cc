@@ -1,4 +1,4 @@
-#include "executors/gpu/module/hsa_copy.h"
+#include "executors/gpu/module/hsa_calls.h"
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
@@ -97,6 +97,24 @@ bool HsaCanChooseEngine() {
   return false;
 #endif
 }
+
+#ifdef XBENCH_HAS_HSA_DMABUF
+bool HsaCanExportDmaBuf() { return true; }
+
+DmaBuf HsaExportDmaBuf(void* start, size_t bytes) {
+  int descriptor = -1;
+  uint64_t offset = 0;
+  Check(hsa_amd_portable_export_dmabuf(start, bytes, &descriptor, &offset),
+        "hsa_amd_portable_export_dmabuf");
+  return {Descriptor(descriptor), offset};
+}
+#else
+bool HsaCanExportDmaBuf() { return false; }
+
+DmaBuf HsaExportDmaBuf(void* /*start*/, size_t /*bytes*/) {
+  throw Error("this build's HSA has no DMA-BUF export");
+}
+#endif
 
 std::unique_ptr<DirectCopy> NewHsaCopy(const CopyPiece& piece, int engine) {
   return std::make_unique<HsaCopy>(piece, engine);

@@ -1,0 +1,11 @@
+add_library(xbench_test_support STATIC
+  double_kernels.cc
+  double_memory.cc
+  gpu_double.cc
+  helpers.cc)
+target_link_libraries(xbench_test_support PUBLIC xbench_fixtures)
+set_source_files_properties(double_kernels.cc PROPERTIES COMPILE_OPTIONS -O2)
+
+add_executable(xbench_suite_double suite_double_main.cc)
+target_link_libraries(xbench_suite_double PRIVATE xbench_suite_lib
+                                                  xbench_test_support)

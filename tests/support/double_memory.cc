@@ -1,0 +1,82 @@
+#include "tests/support/double_memory.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+namespace xbench {
+
+class DoubleMemory::Entry : public Allocation {
+ public:
+  // With no `pinned` memory, allocates some.
+  Entry(Ranges& ranges, int owner, uint64_t bytes, std::byte* pinned)
+      : ranges_(ranges), bytes_(bytes), start_(pinned) {
+    constexpr uint64_t kPage = 4096;
+    if (pinned == nullptr) {
+      storage_.reset(static_cast<std::byte*>(
+          std::aligned_alloc(kPage, (bytes + kPage - 1) / kPage * kPage)));
+      start_ = storage_.get();
+    }
+    std::byte* real = start_;
+    if (owner != kHost) {
+      start_ = static_cast<std::byte*>(
+          mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    }
+    ranges_[start_] = {bytes, real, owner};
+  }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry() override {
+    if (ranges_[start_].owner != kHost) munmap(start_, bytes_);
+    ranges_.erase(start_);
+  }
+
+  std::byte* data() const override { return start_; }
+
+ private:
+  Ranges& ranges_;
+  uint64_t bytes_;
+  std::byte* start_;
+  std::unique_ptr<std::byte, decltype(&std::free)> storage_{nullptr, std::free};
+};
+
+std::unique_ptr<Allocation> DoubleMemory::Allocate(int owner, uint64_t bytes) {
+  return std::make_unique<Entry>(ranges_, owner, bytes, nullptr);
+}
+
+std::unique_ptr<Allocation> DoubleMemory::Pin(std::byte* start,
+                                              uint64_t bytes) {
+  if (OwnerOf(start)) throw Error("this memory is pinned already");
+  return std::make_unique<Entry>(ranges_, kHost, bytes, start);
+}
+
+DoubleMemory::Ranges::const_iterator DoubleMemory::Find(
+    const void* address) const {
+  const auto* byte = static_cast<const std::byte*>(address);
+  auto at = ranges_.upper_bound(byte);
+  if (at == ranges_.begin()) return ranges_.end();
+  --at;
+  return byte < at->first + at->second.bytes ? at : ranges_.end();
+}
+
+std::optional<int> DoubleMemory::OwnerOf(const void* address) const {
+  const auto at = Find(address);
+  if (at == ranges_.end()) return std::nullopt;
+  return at->second.owner;
+}
+
+uint64_t DoubleMemory::UsedBytes(int owner) const {
+  uint64_t used = 0;
+  for (const auto& [start, range] : ranges_) {
+    if (range.owner == owner) used += range.bytes;
+  }
+  return used;
+}
+
+void* DoubleMemory::Translate(const void* address) const {
+  const auto at = Find(address);
+  if (at == ranges_.end()) return const_cast<void*>(address);
+  return at->second.real + (static_cast<const std::byte*>(address) - at->first);
+}
+
+}  // namespace xbench

@@ -1,0 +1,63 @@
+// The address space of the GPU double.
+
+#ifndef XBENCH_TESTS_SUPPORT_DOUBLE_MEMORY_H_
+#define XBENCH_TESTS_SUPPORT_DOUBLE_MEMORY_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "executors/buffer.h"
+
+namespace xbench {
+
+class DoubleMemory {
+ public:
+  static constexpr int kHost = -1;
+
+  // `owner` is an ordinal or kHost. The allocations must not outlive this.
+  std::unique_ptr<Allocation> Allocate(int owner, uint64_t bytes);
+  std::unique_ptr<Allocation> Pin(std::byte* start, uint64_t bytes);
+  void EnablePeer(int gpu, int peer) { peers_.emplace(gpu, peer); }
+
+  std::optional<int> OwnerOf(const void* address) const;
+  uint64_t UsedBytes(int owner) const;
+
+  // Where the bytes at `address` really are; unchanged if they are pageable.
+  template <typename T>
+  T* Real(T* address) const {
+    return static_cast<T*>(Translate(address));
+  }
+  // The same for a kernel on `gpu`. Throws Error if it may not go there.
+  template <typename T>
+  T* Reach(int gpu, T* address) const {
+    const std::optional<int> owner = OwnerOf(address);
+    if (!owner ||
+        (owner != kHost && owner != gpu && !peers_.contains({gpu, *owner}))) {
+      throw Error("an illegal memory access was encountered");
+    }
+    return Real(address);
+  }
+
+ private:
+  class Entry;
+  struct Range {
+    uint64_t bytes;
+    std::byte* real;
+    int owner;
+  };
+  using Ranges = std::map<const std::byte*, Range>;
+
+  Ranges::const_iterator Find(const void* address) const;
+  void* Translate(const void* address) const;
+
+  Ranges ranges_;
+  std::set<std::pair<int, int>> peers_;
+};
+
+}  // namespace xbench
+
+#endif  // XBENCH_TESTS_SUPPORT_DOUBLE_MEMORY_H_

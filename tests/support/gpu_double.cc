@@ -1,0 +1,297 @@
+#include "tests/support/gpu_double.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "fixtures/values.h"
+#include "tests/support/double_kernels.h"
+#include "tests/support/double_memory.h"
+
+namespace xbench {
+namespace {
+
+using Fault = DoubleConfig::Fault;
+
+struct Command {
+  Step step;
+  bool instant = false;  // Takes no time, so it runs as soon as it can.
+};
+using Queue = std::deque<Command>;
+
+// What all streams of all GPUs share.
+struct World {
+  DoubleConfig config;
+  DoubleMemory memory;
+  std::mutex mutex;
+  std::vector<Queue*> queues;
+
+  Fault FaultOf(int ordinal) const {
+    return ordinal == config.faulty_gpu ? config.fault : Fault::kNone;
+  }
+  DoubleGpu Gpu(int ordinal) const {
+    return {memory, ordinal, config.vendor == Vendor::kAmd ? 64 : 32,
+            FaultOf(ordinal)};
+  }
+
+  static bool Advance(Queue& queue) {
+    try {
+      if (!queue.front().step()) return false;
+    } catch (const Error&) {
+      queue.pop_front();
+      throw;
+    }
+    queue.pop_front();
+    return true;
+  }
+
+  void RunInstant() {
+    for (bool moved = true; std::exchange(moved, false);) {
+      for (Queue* queue : queues) {
+        while (!queue->empty() && queue->front().instant && Advance(*queue)) {
+          moved = true;
+        }
+      }
+    }
+  }
+
+  // Gives each stream one turn.
+  void Poll() {
+    RunInstant();
+    for (Queue* queue : queues) {
+      if (queue->empty() || queue->front().instant) continue;
+      Advance(*queue);
+      RunInstant();
+      if (config.fault == Fault::kSerial) break;
+    }
+  }
+};
+
+class Event : public GpuEvent {
+ public:
+  Event(World& world, int ordinal) : world_(world), ordinal_(ordinal) {}
+
+  bool Reached() override {
+    const std::scoped_lock lock(world_.mutex);
+    if (!time) world_.Poll();
+    return time.has_value();
+  }
+  double SecondsSince(GpuEvent& earlier) override {
+    const double seconds =
+        SecondsBetween(static_cast<Event&>(earlier).time.value(), time.value());
+    return world_.FaultOf(ordinal_) == Fault::kEarlyStop ? seconds / 2
+                                                         : seconds;
+  }
+
+  std::optional<Clock::time_point> time;
+
+ private:
+  World& world_;
+  int ordinal_;
+};
+
+class Stream : public GpuStream {
+ public:
+  Stream(World& world, int ordinal) : world_(world), gpu_(world.Gpu(ordinal)) {
+    const std::scoped_lock lock(world_.mutex);
+    world_.queues.push_back(&queue_);
+  }
+  ~Stream() override {
+    const std::scoped_lock lock(world_.mutex);
+    std::erase(world_.queues, &queue_);
+  }
+
+  void Launch(const KernelCall& call) override {
+    if (gpu_.fault == Fault::kNoCode &&
+        std::holds_alternative<MoveCall>(call)) {
+      throw Error("kernel launch: no kernel image is available");
+    }
+    Push({KernelStep(gpu_, call), std::holds_alternative<GateCall>(call)});
+    while (gpu_.fault == Fault::kBlocking && !Idle()) {
+    }
+  }
+  void Copy(const CopyPiece& piece) override { Push({CopyStep(gpu_, piece)}); }
+  void CopyBatch(const std::vector<CopyPiece>& pieces) override {
+    for (const CopyPiece& piece : pieces) Copy(piece);
+  }
+  void Record(GpuEvent& event) override {
+    auto& time = static_cast<Event&>(event).time;
+    time.reset();
+    Push({[&time] { return (time = Clock::now()).has_value(); }, true});
+  }
+  void WaitFor(GpuEvent& event) override {
+    Push({[&event] { return static_cast<Event&>(event).time.has_value(); },
+          true});
+  }
+  bool Idle() override {
+    const std::scoped_lock lock(world_.mutex);
+    if (!queue_.empty()) world_.Poll();
+    return queue_.empty();
+  }
+
+ private:
+  void Push(Command command) {
+    const std::scoped_lock lock(world_.mutex);
+    queue_.push_back(std::move(command));
+    if (queue_.size() == 1) world_.RunInstant();
+  }
+
+  World& world_;
+  DoubleGpu gpu_;
+  Queue queue_;
+};
+
+class Direct : public DirectCopy {
+ public:
+  Direct(World& world, const CopyPiece& piece)
+      : stream_(world, 0), piece_(piece) {}
+  void Start() override { stream_.Copy(piece_); }
+  bool Finished() override { return stream_.Idle(); }
+
+ private:
+  Stream stream_;
+  CopyPiece piece_;
+};
+
+Gpu Describe(const DoubleConfig& config, int ordinal) {
+  const bool amd = config.vendor == Vendor::kAmd;
+  Gpu gpu{.vendor = config.vendor,
+          .ordinal = ordinal,
+          .name = "host-backed test double",
+          .pci_address = PciAddress(0xdb1e, ordinal, 0, 0),
+          .uuid = fmt::format("double-{}", ordinal),
+          .driver = "none",
+          .memory_bytes = config.memory_bytes,
+          .cache_bytes = 16 << 10,
+          .compute_units = 4,
+          .shared_bytes_per_block = 227 << 10,
+          .xccs = amd ? 2 : 0,
+          .copy_engines = amd ? 2 : 0,
+          .wave_size = amd ? 64 : 32,
+          .features = {.bulk_copy = !amd,
+                       .batched_copy = !amd,
+                       .managed_memory = true,
+                       .fine_memory = amd,
+                       .uncached_memory = amd,
+                       .host_coherence = amd,
+                       .uncached_host_memory = amd,
+                       .cu_mask = amd,
+                       .hsa_copy = amd,
+                       .engine_choice = amd}};
+  if (config.memory_rate > 0) gpu.memory_rate = config.memory_rate;
+  return gpu;
+}
+
+class Runtime : public GpuRuntime {
+ public:
+  explicit Runtime(const DoubleConfig& config) : world_{config} {
+    const bool amd = config.vendor == Vendor::kAmd;
+    for (int from = 0; from < config.gpus; ++from) {
+      inventory_.gpus.push_back(Describe(config, from));
+      for (int to = 0; to < config.gpus; ++to) {
+        if (from == to) continue;
+        inventory_.links.push_back(
+            {.from = from,
+             .to = to,
+             .kind = amd ? LinkKind::kXgmi : LinkKind::kPcie,
+             .hops = amd ? 1 : 0,
+             .peer_access = config.peer_access});
+      }
+    }
+  }
+
+  Vendor vendor() const override { return world_.config.vendor; }
+  const GpuInventory& inventory() const override { return inventory_; }
+
+  std::unique_ptr<Allocation> Allocate(int ordinal, MemoryKind kind,
+                                       uint64_t bytes) override {
+    constexpr uint64_t kLeastBufferBytes = 4096;
+    if (Place{kind}.OnHost()) {
+      return world_.memory.Allocate(DoubleMemory::kHost, bytes);
+    }
+    if (bytes > FreeBytes(ordinal)) throw OutOfMemory("out of memory");
+    const bool astray = world_.FaultOf(ordinal) == Fault::kWrongOwner &&
+                        bytes > kLeastBufferBytes;
+    return world_.memory.Allocate(astray ? ordinal + 1 : ordinal, bytes);
+  }
+  std::unique_ptr<Allocation> Pin(int /*ordinal*/, std::byte* start,
+                                  uint64_t bytes) override {
+    return world_.memory.Pin(start, bytes);
+  }
+  void* DeviceAddress(int ordinal, void* host) override {
+    return world_.memory.Reach(ordinal, host);
+  }
+  std::optional<int> OwnerOf(const void* address) override {
+    return world_.memory.OwnerOf(address);
+  }
+  uint64_t FreeBytes(int ordinal) override {
+    return world_.config.memory_bytes - world_.memory.UsedBytes(ordinal);
+  }
+  DmaBuf ExportDmaBuf(int /*ordinal*/, std::byte* /*start*/,
+                      uint64_t /*bytes*/) override {
+    throw Error("the GPU double has no DMA-BUF");
+  }
+  void EnablePeer(int ordinal, int peer) override {
+    if (!world_.config.peer_access) throw Error("peer access is not supported");
+    world_.memory.EnablePeer(ordinal, peer);
+  }
+  std::unique_ptr<GpuStream> NewStream(
+      int ordinal, const std::vector<uint32_t>& /*cu_mask*/) override {
+    return std::make_unique<Stream>(world_, ordinal);
+  }
+  std::unique_ptr<GpuEvent> NewEvent(int ordinal) override {
+    return std::make_unique<Event>(world_, ordinal);
+  }
+  std::unique_ptr<DirectCopy> NewDirectCopy(const CopyPiece& piece,
+                                            int /*engine*/) override {
+    return std::make_unique<Direct>(world_, piece);
+  }
+
+ private:
+  World world_;
+  GpuInventory inventory_;
+};
+
+}  // namespace
+
+DoubleConfig ParseDoubleConfig(const std::string& text) {
+  DoubleConfig config;
+  if (text.empty()) return config;
+  for (const std::string& item : SplitList(text)) {
+    const std::string key = item.substr(0, item.find('='));
+    const std::string value = item.substr(item.find('=') + 1);
+    if (key == "gpus") {
+      config.gpus = static_cast<int>(ParseInteger(value, 1, 64));
+    } else if (key == "faulty_gpu") {
+      config.faulty_gpu = static_cast<int>(ParseInteger(value, 0, 63));
+    } else if (key == "vendor") {
+      config.vendor =
+          static_cast<Vendor>(ParseChoice(value, {"nvidia", "amd"}));
+    } else if (key == "peers") {
+      config.peer_access = ParseSwitch(value);
+    } else if (key == "memory") {
+      config.memory_bytes = ParseBytes(value);
+    } else if (key == "memory_rate") {
+      config.memory_rate = static_cast<double>(ParseBytes(value));
+    } else if (key == "fault") {
+      config.fault = static_cast<Fault>(ParseChoice(
+          value, {"none", "flip_bit", "drop_peer_writes", "early_stop",
+                  "blocking", "no_code", "hang", "wrong_owner", "stall",
+                  "garbled_report", "serial"}));
+    } else {
+      throw InputError("the GPU double has no setting " + key);
+    }
+  }
+  return config;
+}
+
+Backends DoubleBackends(const DoubleConfig& config) {
+  Backends backends;
+  backends.gpu_runtimes.push_back(std::make_unique<Runtime>(config));
+  return backends;
+}
+
+}  // namespace xbench

@@ -1,0 +1,49 @@
+// GPUs made of host memory, for many-GPU logic and injected faults. Their work
+// runs in whichever thread polls them, one command from each stream in turn.
+//
+// They are as strict as hardware: the host crashes if it touches their memory,
+// and a kernel fails on a peer that was not enabled or a page that is not
+// pinned.
+
+#ifndef XBENCH_TESTS_SUPPORT_GPU_DOUBLE_H_
+#define XBENCH_TESTS_SUPPORT_GPU_DOUBLE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "executors/machine.h"
+
+namespace xbench {
+
+struct DoubleConfig {
+  enum class Fault {
+    kNone,
+    kFlipBit,         // In the first destination of each move or copy.
+    kDropPeerWrites,  // Peer access is advertised, and stores vanish.
+    kEarlyStop,       // Events report half the true time.
+    kBlocking,        // Launches return when their kernel has finished.
+    kNoCode,          // The move kernel cannot be launched.
+    kHang,            // Moves and copies never finish.
+    kWrongOwner,      // Memory lands on the next GPU.
+    kStall,           // A bulk load never arrives.
+    kGarbledReport,   // The bulk kernel leaves nonsense in its report.
+    kSerial,          // A stream runs only when all older ones are idle.
+  };
+
+  int gpus = 2;
+  Vendor vendor = Vendor::kNvidia;
+  bool peer_access = true;
+  uint64_t memory_bytes = uint64_t{2} << 30;
+  double memory_rate = 0;  // 0 is unknown.
+  Fault fault = Fault::kNone;
+  int faulty_gpu = 0;
+};
+
+// From text such as "gpus=8,vendor=amd,peers=off,fault=flip_bit,faulty_gpu=3".
+DoubleConfig ParseDoubleConfig(const std::string& text);
+
+Backends DoubleBackends(const DoubleConfig& config = {});
+
+}  // namespace xbench
+
+#endif  // XBENCH_TESTS_SUPPORT_GPU_DOUBLE_H_
