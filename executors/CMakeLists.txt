@@ -23,6 +23,9 @@ add_library(xbench_executors STATIC
   machine.cc
   module.cc
   physics.cc
+  rdma/nic_executor.cc
+  rdma/nic_rules.cc
+  rdma/route.cc
   runner.cc
   sampler.cc
   threaded_job.cc

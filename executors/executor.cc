@@ -8,6 +8,7 @@
 
 #include "executors/cpu/cpu_executor.h"
 #include "executors/gpu/gpu_executor.h"
+#include "executors/rdma/nic_executor.h"
 
 namespace xbench {
 namespace {
@@ -103,6 +104,7 @@ Refusal WhyNotThisShape(const Transfer& transfer, const RunOptions& options) {
 }  // namespace
 
 const Executor& ExecutorFor(DeviceKind kind) {
+  if (kind == DeviceKind::kNic) return GetNicExecutor();
   return kind == DeviceKind::kCpu ? GetCpuExecutor() : GetGpuExecutor();
 }
 

@@ -6,6 +6,7 @@
 #include "executors/module.h"
 #include "executors/worker.h"
 #include "topology/discover.h"
+#include "topology/nic_selection.h"
 
 namespace xbench {
 namespace {
@@ -32,7 +33,7 @@ Backends LoadBackends() {
   return backends;
 }
 
-Machine::Machine(Backends backends, int alias_gpus)
+Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics)
     : backends_(std::move(backends)) {
   std::vector<GpuInventory> inventories;
   inventories.reserve(backends_.gpu_runtimes.size());
@@ -44,6 +45,8 @@ Machine::Machine(Backends backends, int alias_gpus)
                              backends_.missing.begin(),
                              backends_.missing.end());
   if (alias_gpus > 0) AliasGpus(topology_, alias_gpus);
+  for (Nic& nic : topology_.nics) nic.fault = "this build has no verbs module";
+  SelectNics(nics, topology_);
 }
 
 Machine::~Machine() = default;

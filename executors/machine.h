@@ -29,7 +29,8 @@ Backends LoadBackends();
 class Machine {
  public:
   // If `alias_gpus` is not 0, presents the first GPU as that many.
-  explicit Machine(Backends backends, int alias_gpus = 0);
+  explicit Machine(Backends backends, int alias_gpus = 0,
+                   const NicSelection& nics = {});
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
   ~Machine();

@@ -8,6 +8,7 @@
 
 #include "executors/content.h"
 #include "executors/transfer.h"
+#include "topology/nic.h"
 
 namespace xbench {
 
@@ -67,6 +68,19 @@ struct GpuOptions {
   bool operator==(const GpuOptions&) const = default;
 };
 
+struct NicOptions {
+  NicSelection selection;  // Takes effect when the Machine is made.
+  // The largest work request; a port's own limit may lower it.
+  uint64_t chunk_bytes = uint64_t{1} << 30;
+  int poll_batch = 16;  // The most completions taken in one poll.
+  bool relaxed_ordering = true;
+  int traffic_class = 0;  // The whole byte: DSCP times 4, plus the ECN bits.
+  int service_level = 0;
+  bool force_grh = false;  // A global route header on InfiniBand too.
+
+  bool operator==(const NicOptions&) const = default;
+};
+
 struct RunOptions {
   Validation validation = Validation::kEnd;
   bool validate_sources = false;
@@ -80,6 +94,7 @@ struct RunOptions {
   FillStyle fill;
   CpuOptions cpu;
   GpuOptions gpu;
+  NicOptions nic;
 
   bool operator==(const RunOptions&) const = default;
 };

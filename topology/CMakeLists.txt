@@ -5,6 +5,9 @@ add_library(xbench_topology STATIC
   hwloc_tree.cc
   kfd.cc
   limits.cc
+  nic.cc
+  nic_affinity.cc
+  nic_selection.cc
   nvml.cc
   pci.cc
   serialize.cc

@@ -199,6 +199,15 @@ std::vector<Nic> ReadNics(const HwlocTree& tree,
     nic.name = object->name;
     nic.uuid = InfoOf(object, "NodeGUID");
     nic.numa_node = tree.NearestNode(object, nodes);
+    hwloc_obj_t anchor = hwloc_get_non_io_ancestor_obj(tree.get(), object);
+    for (hwloc_obj_t socket : tree.All(HWLOC_OBJ_PACKAGE)) {
+      if (hwloc_obj_is_in_subtree(tree.get(), anchor, socket) == 0) continue;
+      for (const NumaNode& node : nodes) {
+        if (hwloc_bitmap_isset(socket->nodeset, node.id) != 0) {
+          nic.socket_nodes.push_back(node.id);
+        }
+      }
+    }
     if (object->parent->type == HWLOC_OBJ_PCI_DEVICE) {
       nic.pci_address = PciAddressOf(object->parent);
       nic.pcie = PcieLinkOf(object->parent);

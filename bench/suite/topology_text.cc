@@ -7,6 +7,7 @@
 #include <set>
 
 #include "bench/suite/text.h"
+#include "executors/rdma/route.h"
 
 namespace xbench {
 namespace {
@@ -152,6 +153,41 @@ std::string SummarizeTopology(const Topology& topology) {
       "{}: {}, {}, {}",
       topology.host_name.empty() ? "unnamed" : topology.host_name,
       Count(nodes, "NUMA node"), gpus, Count(topology.nics.size(), "NIC"));
+}
+
+std::vector<std::string> NicWarnings(const Topology& topology,
+                                     const NicOptions& options) {
+  std::vector<std::string> warnings;
+  std::vector<std::string> without_grh;
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (size_t index = 0; index < topology.nics.size(); ++index) {
+    const Nic& nic = topology.nics[index];
+    const std::string name = fmt::format("nic{} ({})", index, nic.name);
+    const NicPort* port = nic.Port();
+    if (nic.Usable()) {
+      if (port != nullptr && !NeedsGrh(*port, options)) {
+        without_grh.push_back(name);
+      }
+    } else if (port == nullptr || port->Active() || nic.chosen_port > 0) {
+      // A port without a cable is ordinary, unless the user asked for it.
+      by_reason[nic.WhyUnusable()].push_back(name);
+    }
+  }
+  warnings.reserve(by_reason.size());
+  for (const auto& [why, names] : by_reason) {
+    warnings.push_back(
+        fmt::format("leaving out {}: {}", fmt::join(names, ", "), why));
+  }
+  const auto needs_grh = [&](bool given, const char* flag) {
+    if (!given || without_grh.empty()) return;
+    warnings.push_back(fmt::format(
+        "{} has no effect on {}: InfiniBand carries it only in a global route "
+        "header; add --nic-force-grh",
+        flag, fmt::join(without_grh, ", ")));
+  };
+  needs_grh(options.traffic_class != 0, "--nic-traffic-class");
+  needs_grh(options.selection.gid_index >= 0, "--nic-gid-index");
+  return warnings;
 }
 
 std::string FormatTopology(const Topology& topology, const Plan& plan) {

@@ -4,6 +4,7 @@
 #define XBENCH_BENCH_SUITE_TOPOLOGY_TEXT_H_
 
 #include <string>
+#include <vector>
 
 #include "fixtures/case.h"
 #include "topology/topology.h"
@@ -15,6 +16,11 @@ std::string SummarizeTopology(const Topology& topology);
 
 // Every device and link, and what `plan` and the machine leave out.
 std::string FormatTopology(const Topology& topology, const Plan& plan);
+
+// What every run should say: NICs that are broken or that a setting rules out,
+// and settings that some NIC cannot honour.
+std::vector<std::string> NicWarnings(const Topology& topology,
+                                     const NicOptions& options);
 
 }  // namespace xbench
 

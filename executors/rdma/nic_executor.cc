@@ -1,0 +1,37 @@
+#include "executors/rdma/nic_executor.h"
+
+#include "executors/job.h"
+#include "executors/rdma/nic_rules.h"
+
+namespace xbench {
+namespace {
+
+class NicExecutor : public Executor {
+ public:
+  Refusal WhyNot(const Topology& topology, const Transfer& transfer,
+                 const RunOptions& options) const override {
+    return WhyNotOnNic(topology, transfer, options);
+  }
+
+  // As in perftest and TransferBench, so that the figures compare.
+  int DefaultSubExecutors(const Topology& /*topology*/,
+                          const Transfer& /*transfer*/,
+                          const RunOptions& /*options*/) const override {
+    return 1;
+  }
+
+  std::vector<std::unique_ptr<Job>> Prepare(
+      Machine& /*machine*/, const std::vector<BoundTransfer>& /*transfers*/,
+      const RunOptions& /*options*/) const override {
+    throw Error("this build has no verbs module");
+  }
+};
+
+}  // namespace
+
+const Executor& GetNicExecutor() {
+  static const NicExecutor executor;
+  return executor;
+}
+
+}  // namespace xbench

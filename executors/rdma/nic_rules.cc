@@ -1,0 +1,150 @@
+#include "executors/rdma/nic_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "executors/rdma/route.h"
+
+namespace xbench {
+namespace {
+
+constexpr int kMaxQueuePairs = 1 << 16;
+
+Refusal WhyNotThisNic(const Topology& topology, int index) {
+  if (index < 0 || index >= std::ssize(topology.nics)) {
+    return fmt::format(
+        "there is no nic{}; `xbench_suite topology` lists the NICs", index);
+  }
+  const Nic& nic = topology.nics[index];
+  if (nic.Usable()) return std::nullopt;
+  return fmt::format("nic{} ({}) is unusable: {}", index, nic.name,
+                     nic.WhyUnusable());
+}
+
+Refusal WhyNotConnected(const Nic& a, const Nic& b) {
+  if (a.Port() == nullptr || b.Port() == nullptr) return std::nullopt;
+  const LinkLayer layer = a.Port()->link_layer;
+  if (layer != b.Port()->link_layer) {
+    return "an InfiniBand port and an Ethernet port cannot reach each other";
+  }
+  const auto gids = ChooseGids(a, b);
+  constexpr size_t kSubnetBytes = 8;
+  if (layer == LinkLayer::kInfiniBand &&
+      !(gids && std::equal(gids->first.bytes.begin(),
+                           gids->first.bytes.begin() + kSubnetBytes,
+                           gids->second.bytes.begin()))) {
+    return "the ports are in different InfiniBand subnets";
+  }
+  if (gids) return std::nullopt;
+  return fmt::format(
+      "{} and {} have no GIDs of the same RoCE version and address family; {}",
+      std::min(a.name, b.name), std::max(a.name, b.name),
+      a.chosen_gid >= 0 ? "leave --nic-gid-index at -1"
+                        : "give both an IPv4 address");
+}
+
+Refusal WhyNotRegistered(const Topology& topology, Place place, int nic) {
+  if (place.OnHost()) return std::nullopt;
+  if (place.kind == MemoryKind::kManaged) {
+    return "managed memory moves to the host when a NIC registers it, so the "
+           "figure would be host memory's; use ordinary device memory";
+  }
+  for (const GpuDirect& trial : topology.nics[nic].gpu_direct) {
+    if (trial.vendor == topology.gpus[place.index].vendor && !trial.works) {
+      return fmt::format("the NIC cannot register {} GPU memory: {}",
+                         ToString(trial.vendor), trial.detail);
+    }
+  }
+  return std::nullopt;
+}
+
+Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer,
+                        const RunOptions& options) {
+  if (transfer.engine != Engine::kNicWrite) {
+    return "an RDMA round trip is a ping-pong of writes; use a write";
+  }
+  if (!std::ranges::all_of(PlacesOf(transfer), &Place::OnHost)) {
+    return "host threads watch the buffers of an RDMA round trip; use host "
+           "memory";
+  }
+  if (transfer.sub_executors != 1) {
+    return "an RDMA round trip uses one queue pair";
+  }
+  uint64_t most = options.nic.chunk_bytes;
+  for (const int nic : {transfer.device, transfer.sub_index}) {
+    if (const NicPort* port = topology.nics[nic].Port()) {
+      most = std::min(most, port->max_message_bytes);
+    }
+  }
+  if (transfer.bytes > most) {
+    return fmt::format(
+        "an RDMA round trip is one message each way, and the ports and "
+        "--nic-chunk-bytes allow {} bytes",
+        most);
+  }
+  size_t cpus = 0;
+  for (const NumaNode& node : topology.nodes) cpus += node.cpus.size();
+  if (cpus < 2 || topology.cpu_quota.value_or(2) < 2) {
+    return "an RDMA round trip keeps a thread busy at each end, and would "
+           "measure the scheduler; allow this process two CPUs";
+  }
+  return std::nullopt;
+}
+
+Refusal WhyNotSoMany(const Topology& topology, const Transfer& transfer) {
+  for (const int nic : {transfer.device, transfer.sub_index}) {
+    int most = topology.nics[nic].max_queue_pairs;
+    if (transfer.device == transfer.sub_index) most /= 2;
+    if (most <= 0 || most > kMaxQueuePairs) most = kMaxQueuePairs;
+    if (transfer.sub_executors > most) {
+      return fmt::format("this transfer can have at most {} queue pairs", most);
+    }
+  }
+  if (transfer.bytes / kWordBytes <
+      static_cast<uint64_t>(transfer.sub_executors)) {
+    return "each queue pair needs at least 4 bytes to move; use fewer, or a "
+           "larger size";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+int SourceNic(const Transfer& transfer) {
+  return transfer.engine == Engine::kNicWrite ? transfer.device
+                                              : transfer.sub_index;
+}
+
+int DestinationNic(const Transfer& transfer) {
+  return transfer.engine == Engine::kNicWrite ? transfer.sub_index
+                                              : transfer.device;
+}
+
+Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer,
+                    const RunOptions& options) {
+  if (transfer.sources.size() != 1 || transfer.destinations.size() != 1) {
+    return "an RDMA transfer has one source and one destination";
+  }
+  if (transfer.sub_index < 0) {
+    return "an RDMA transfer names the NIC at each end, as in I0.1";
+  }
+  if (transfer.laps != 1) return "an RDMA transfer has no laps";
+  for (const int nic : {transfer.device, transfer.sub_index}) {
+    if (Refusal why = WhyNotThisNic(topology, nic)) return why;
+  }
+  if (Refusal why = WhyNotConnected(topology.nics[transfer.device],
+                                    topology.nics[transfer.sub_index])) {
+    return why;
+  }
+  for (const auto& [place, nic] :
+       {std::pair(transfer.sources[0], SourceNic(transfer)),
+        std::pair(transfer.destinations[0], DestinationNic(transfer))}) {
+    if (Refusal why = WhyNotRegistered(topology, place, nic)) return why;
+  }
+  return transfer.pace == Pace::kRoundTrip
+             ? WhyNotRoundTrip(topology, transfer, options)
+             : WhyNotSoMany(topology, transfer);
+}
+
+}  // namespace xbench

@@ -1,0 +1,20 @@
+// Which RDMA transfers can run.
+
+#ifndef XBENCH_EXECUTORS_RDMA_NIC_RULES_H_
+#define XBENCH_EXECUTORS_RDMA_NIC_RULES_H_
+
+#include "executors/executor.h"
+
+namespace xbench {
+
+// The NIC at a transfer's source, and the one at its destination.
+int SourceNic(const Transfer& transfer);
+int DestinationNic(const Transfer& transfer);
+
+// Given a transfer whose places exist.
+Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer,
+                    const RunOptions& options);
+
+}  // namespace xbench
+
+#endif  // XBENCH_EXECUTORS_RDMA_NIC_RULES_H_

@@ -1,0 +1,25 @@
+// Which NICs are near a GPU or a NUMA node.
+
+#ifndef XBENCH_TOPOLOGY_NIC_AFFINITY_H_
+#define XBENCH_TOPOLOGY_NIC_AFFINITY_H_
+
+#include <vector>
+
+#include "topology/topology.h"
+
+namespace xbench {
+
+// All usable NICs, the nearest first: by the deepest shared PCIe bridge, then
+// the same NUMA node, then the same socket. GPUs for which NICs are equally
+// near take turns, in every place of the list. Empty if there is no such GPU.
+std::vector<int> NearestNics(const Topology& topology, int gpu);
+
+// The same for the NUMA node with id `node`.
+std::vector<int> NearestNicsOfNode(const Topology& topology, int node);
+
+// The node with host memory that is nearest to a NIC.
+int NearestHostMemory(const Topology& topology, int nic);
+
+}  // namespace xbench
+
+#endif  // XBENCH_TOPOLOGY_NIC_AFFINITY_H_
