@@ -10,6 +10,7 @@
 #include "bench/suite/output.h"
 #include "bench/suite/text.h"
 #include "fixtures/settings_table.h"
+#include "topology/nic_selection.h"
 
 namespace xbench {
 namespace {
@@ -70,9 +71,10 @@ std::string WhyEmpty(const Plan& plan, const std::string& pattern,
   const std::string lower = Normalize(pattern);
   if (Mentions(lower, {"rdma"})) {
     return "the RDMA family is called NIC: use --benchmark_filter=NIC/" +
-           (topology.nics.empty() ? "; but " + WhyNone("NIC", topology) : "");
+           (UsableNics(topology).empty() ? "; but " + WhyNone("NIC", topology)
+                                         : "");
   }
-  if (topology.nics.empty() && Mentions(lower, {"nic"})) {
+  if (UsableNics(topology).empty() && Mentions(lower, {"nic"})) {
     return WhyNone("NIC", topology);
   }
   if (topology.gpus.empty() && Mentions(lower, {"dma", "gfx", "gpu"})) {
@@ -151,7 +153,7 @@ void CheckRequired(const std::vector<std::string>& required,
                    const Topology& topology) {
   for (const std::string& kind : required) {
     const bool gpu = kind == "gpu";
-    if (gpu ? topology.gpus.empty() : topology.nics.empty()) {
+    if (gpu ? topology.gpus.empty() : UsableNics(topology).empty()) {
       throw InputError(fmt::format("--require={}: {}", kind,
                                    WhyNone(gpu ? "GPU" : "NIC", topology)));
     }

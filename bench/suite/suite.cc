@@ -13,6 +13,7 @@
 #include "bench/suite/topology_text.h"
 #include "fixtures/pairs.h"
 #include "topology/discover.h"
+#include "topology/nic_selection.h"
 
 namespace xbench {
 namespace {
@@ -27,13 +28,17 @@ struct Target {
 void Open(const CommandLine& command,
           const std::function<Backends()>& load_backends, Target& target) {
   const int aliases = command.settings.alias_gpus;
+  const NicOptions& nic = command.settings.run.nic;
   if (command.topology_file.empty()) {
     target.topology =
-        target.machine.emplace(load_backends(), aliases).topology();
+        target.machine.emplace(load_backends(), aliases, nic.selection)
+            .topology();
   } else {
     target.topology = LoadTopology(command.topology_file);
     if (aliases > 0) AliasGpus(target.topology, aliases);
+    SelectNics(nic.selection, target.topology);
   }
+  for (const std::string& text : NicWarnings(target.topology, nic)) Warn(text);
   CheckRequired(command.required, target.topology);
 }
 
