@@ -9,9 +9,10 @@ find_program(XBENCH_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(XBENCH_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
     "Optional folder of outside test data (topologies/, configs/)")
 
-# xbench_add_gtest(NAME SOURCES file... LIBRARIES target... [LABEL label])
+# xbench_add_gtest(NAME SOURCES file... LIBRARIES target... [LABEL label]
+#                  [PREFIX text])
 function(xbench_add_gtest name)
-  cmake_parse_arguments(ARG "" "LABEL" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "LABEL;PREFIX" "SOURCES;LIBRARIES" ${ARGN})
   if(NOT ARG_LABEL)
     set(ARG_LABEL host)
   endif()
@@ -21,7 +22,7 @@ function(xbench_add_gtest name)
   # Optimising test bodies doubles their build time and gains nothing.
   target_compile_options(${name} PRIVATE -O0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    NO_PRETTY_VALUES
+    NO_PRETTY_VALUES TEST_PREFIX "${ARG_PREFIX}"
     PROPERTIES LABELS ${ARG_LABEL} TIMEOUT 300
                ENVIRONMENT XBENCH_SHARED_DIR=${XBENCH_SHARED_DIR})
 endfunction()
