@@ -21,7 +21,7 @@ constexpr uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 // For many short blocks, each of which moves one tile and ends. The hardware
 // then walks through memory in order, which is what the DRAM likes best.
 MoveShape TileShape(const Transfer& transfer, const GpuOptions& options) {
-  const int words_in_flight = transfer.destinations.empty() ? 16 : 4;
+  const int words_in_flight = transfer.destinations.empty() ? 32 : 4;
   return {
       options.block_size > 0 ? options.block_size : 256,
       options.unroll > 0 ? options.unroll : words_in_flight / options.word_size,

@@ -1,0 +1,9 @@
+xbench_add_gtest(sweep_fit_test SOURCES sweep_fit_test.cc
+                 LIBRARIES xbench_suite_lib)
+
+xbench_add_script_test(suite.arguments arguments_test.py)
+xbench_add_script_test(suite.results results_test.py)
+xbench_add_script_test(suite.console console_test.py)
+xbench_add_script_test(suite.faults faults_test.py)
+xbench_add_script_test(suite.compare_py compare_py_test.py)
+xbench_add_script_test(gpu.suite on_gpu_test.py LABEL gpu)

@@ -1,0 +1,41 @@
+"""The whole suite on a real GPU."""
+
+import subprocess
+import unittest
+
+from harness import NO_GPUS, SuiteTest, command, skip_all
+
+LOCAL = "--benchmark_filter=(GFX|DMA)/copy/src:gpu0/dst:gpu0"
+
+
+class OnGpu(SuiteTest):
+    def test_default_figures_carry_no_doubt(self):
+        rows = self.results("--benchmark_filter=^(GFX|DMA)/.*by:gpu0/b")["benchmarks"]
+        self.assertGreater(len(rows), 15)
+        self.assertEqual([row["name"] for row in rows
+                          if set(row.get("marks", [])) - {"staged_through_host"}], [])
+
+    def test_every_benchmark_of_four_gpus_validates(self):
+        arguments = ("--alias-gpus=4", "--benchmark_filter=-^(CPU|NIC)/", "--size=4100K",
+                     "--byte-offset=4", "--dma-by=both")
+        rows = self.results(*arguments, "--iterations=2", "--sub-iterations=4", "--validate=each")
+        self.assertEqual([row["name"] for row in rows["benchmarks"]], self.names(*arguments))
+
+    def test_blocking_launches_do_not_deadlock(self):
+        rows = self.results(LOCAL, env={"CUDA_LAUNCH_BLOCKING": "1", "HIP_LAUNCH_BLOCKING": "1"})
+        self.assertEqual([row["marks"] for row in rows["benchmarks"]], [["host_timed"]] * 2)
+
+    def test_the_host_clock_can_be_chosen_and_is_marked(self):
+        by_events, by_host = (self.results(LOCAL, f"--gpu-events={choice}")["benchmarks"]
+                              for choice in ("on", "off"))
+        self.assertEqual([row.get("marks") for row in by_events + by_host],
+                         [None, None, ["host_timed"], ["host_timed"]])
+
+    def test_a_hidden_gpu_is_never_substituted(self):
+        self.assertIn("no GPU is usable", self.suite(LOCAL, env=NO_GPUS, status=2).stderr)
+
+
+if __name__ == "__main__":
+    if subprocess.run(command("topology", "--require=gpu"), capture_output=True).returncode:
+        skip_all("this machine has no GPU")
+    unittest.main()

@@ -1,0 +1,8 @@
+xbench_add_gtest(topology_test
+  SOURCES machines_test.cc system_test.cc
+  LIBRARIES xbench_test_support)
+
+# Stands in for NVIDIA's management library.
+add_library(fake_nvml SHARED fake_nvml.cc)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+target_link_libraries(topology_test PRIVATE -Wl,--no-as-needed fake_nvml)
