@@ -14,7 +14,7 @@ constexpr int kMaxBlockSize = 1024;
 // Stands in for the count where a topology file does not give it.
 constexpr int kTypicalComputeUnits = 64;
 constexpr uint64_t kLargestChunkBytes = 32 << 10;
-constexpr uint64_t kLocalChunkBytes = 8 << 10;
+constexpr uint64_t kBulkTileBytes = 8 << 10;
 
 constexpr uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 
@@ -74,11 +74,11 @@ int DefaultBlocks(const Topology& topology, const Transfer& transfer,
   const bool bulk = transfer.engine == Engine::kGfxBulk;
   const uint64_t tiles =
       DivideUp(transfer.bytes,
-               bulk ? kLocalChunkBytes
+               bulk ? kBulkTileBytes
                     : TileBytes(gpu, TileShape(transfer, options), options));
   uint64_t blocks =
       gpu.compute_units > 0 ? gpu.compute_units : kTypicalComputeUnits;
-  if (IsLocal(topology, transfer) && !bulk) {
+  if (IsLocal(topology, transfer)) {
     blocks = kMaxBlocks;
   } else if (transfer.pace == Pace::kOverlapped) {
     blocks = DivideUp(blocks, 2);  // The other direction needs room to run.
@@ -187,8 +187,10 @@ uint32_t BulkChunkBytes(const Gpu& gpu, const Transfer& transfer,
   const uint64_t most =
       chunk_within(gpu.shared_bytes_per_block > 0 ? gpu.shared_bytes_per_block
                                                   : kHopperSharedBytes);
-  const uint64_t share =
-      std::bit_ceil(DivideUp(transfer.bytes, transfer.sub_executors * warps));
+  // At least two chunks for each warp, so that one is sent while one is
+  // fetched.
+  const uint64_t share = std::bit_ceil(
+      DivideUp(transfer.bytes, 2 * warps * transfer.sub_executors));
   return static_cast<uint32_t>(
       std::min(most, std::clamp(share, kLineBytes, kLargestChunkBytes)));
 }
