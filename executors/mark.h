@@ -13,6 +13,7 @@ enum class Mark {
   kPlacementUnverified,
   kStagedThroughHost,
   kHostTimed,
+  kNotOverlapped,
   kNotValidated,
 };
 
@@ -29,6 +30,8 @@ constexpr std::string_view ToString(Mark mark) {
       return "staged_through_host";
     case Mark::kHostTimed:
       return "host_timed";
+    case Mark::kNotOverlapped:
+      return "not_overlapped";
     case Mark::kNotValidated:
       return "not_validated";
   }

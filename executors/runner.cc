@@ -104,6 +104,7 @@ class Runner::Prepared {
     if (FitsInCache(topology, workload_.transfers)) {
       marks.insert(Mark::kFitsInCache);
     }
+    if (sampler_.took_turns()) marks.insert(Mark::kNotOverlapped);
     if (!loan_.PlacementVerified()) marks.insert(Mark::kPlacementUnverified);
     if (validation() == Validation::kOff) marks.insert(Mark::kNotValidated);
     for (const BoundTransfer& bound : bound_) {

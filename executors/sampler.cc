@@ -101,45 +101,57 @@ void Sampler::MakeRepeatsOdd() {
   if (repeats_run_ % 2 == 0) Run({});
 }
 
-Sample Sampler::Measure() {
+std::vector<JobTiming> Sampler::RunTrustworthy() {
   // A busy host delays its own stamps, which does not harm the device's. So
   // clocks that agreed once are trusted after a few more tries.
   constexpr int kTriesOnceAgreed = 3;
   constexpr int kTries = 25;
   std::string trouble;
   for (int tries = 1; tries <= kTries; ++tries) {
-    const std::vector<JobTiming> timings = Run(batch_);
+    std::vector<JobTiming> timings = Run(batch_);
     if (std::ranges::any_of(timings, &JobTiming::false_start)) {
       trouble = "the GPU started before all of its work was queued";
       if (tries >= kTriesOnceAgreed) break;
       continue;
     }
-    if (auto disagreement = ClockDisagreement(timings)) {
-      trouble = *disagreement;
-      if (!clocks_agreed_ || tries < kTriesOnceAgreed ||
-          SpanSeconds(timings) <= 0) {
-        continue;
-      }
+    const std::optional<std::string> disagreement = ClockDisagreement(timings);
+    if (!disagreement || (clocks_agreed_ && tries >= kTriesOnceAgreed &&
+                          SpanSeconds(timings) > 0)) {
+      clocks_agreed_ = true;
+      return timings;
     }
-    clocks_agreed_ = true;
-    if (auto sample = CombineTimings(workload_.transfers, batch_, timings)) {
-      return *sample;
-    }
-    if (batch_.legs >= kMaxOverlappedLegs || 2 * repeats() > MaxRepeats()) {
-      if (batch_.repeats == 1 || batch_.legs >= kMaxOverlappedLegs ||
-          workload_.options.sub_iterations > 0) {
-        throw Error(
-            "the transfers ran one after another, not at the same time, so "
-            "they have no overlapped figure");
-      }
-      batch_.repeats /= 2;
-    }
-    batch_.legs *= 2;
+    trouble = *disagreement;
   }
   throw Error(fmt::format(
       "no trustworthy time: {}. Stop other work on this machine, or time by "
       "the host's clock with --gpu-events=off",
       trouble));
+}
+
+bool Sampler::DoubleLegs() {
+  if (batch_.legs >= kMaxOverlappedLegs) return false;
+  if (2 * repeats() > MaxRepeats()) {
+    if (batch_.repeats == 1 || workload_.options.sub_iterations > 0)
+      return false;
+    batch_.repeats /= 2;
+  }
+  batch_.legs *= 2;
+  return true;
+}
+
+Sample Sampler::Measure() {
+  const std::vector<Transfer>& transfers = workload_.transfers;
+  while (true) {
+    const std::vector<JobTiming> timings = RunTrustworthy();
+    if (transfers[0].pace == Pace::kOverlapped && !took_turns_) {
+      if (auto sample = CombineOverlapped(transfers, batch_, timings))
+        return *sample;
+      // One transfer may just be much slower than another.
+      if (DoubleLegs()) continue;
+      took_turns_ = true;
+    }
+    return CombineTimings(transfers, batch_, timings);
+  }
 }
 
 std::pair<JobEvidence, int64_t> Sampler::TakeEvidence() {

@@ -41,9 +41,15 @@ class Sampler {
   // Whether the host's clock timed the transfer at `position`.
   bool HostTimed(int position) const { return host_timed_.contains(position); }
 
+  // Overlapped transfers ran one after another, and were timed as queued ones.
+  bool took_turns() const { return took_turns_; }
+
  private:
   std::vector<JobTiming> Run(Batch batch);
+  std::vector<JobTiming> RunTrustworthy();
   int64_t MaxRepeats() const;
+  // Returns false if a sample cannot hold more.
+  bool DoubleLegs();
 
   const Workload& workload_;
   std::vector<std::unique_ptr<Job>> jobs_;  // The polled ones first.
@@ -51,6 +57,7 @@ class Sampler {
   int64_t repeats_run_ = 0;
   std::set<int> host_timed_;
   bool clocks_agreed_ = false;
+  bool took_turns_ = false;
 };
 
 }  // namespace xbench

@@ -63,37 +63,37 @@ double SpanSeconds(const std::vector<JobTiming>& jobs) {
   return last;
 }
 
-std::optional<Sample> CombineTimings(const std::vector<Transfer>& transfers,
-                                     Batch batch,
-                                     const std::vector<JobTiming>& jobs) {
+Sample CombineTimings(const std::vector<Transfer>& transfers, Batch batch,
+                      const std::vector<JobTiming>& jobs) {
   Sample sample{.repeats = batch.repeats * batch.legs};
   const auto repeats = static_cast<double>(sample.repeats);
   sample.host_seconds = HostSeconds(jobs) / repeats;
-  const auto legs = CommonLegs(jobs);
-
-  if (transfers.front().pace == Pace::kOverlapped) {
-    const auto leg_seconds = OverlappedLegSeconds(legs);
-    if (!leg_seconds) return std::nullopt;
-    double rate = 0;
-    for (size_t i = 0; i < transfers.size(); ++i) {
-      const double each =
-          (*leg_seconds)[i] / static_cast<double>(batch.repeats);
-      sample.transfer_seconds.push_back(each);
-      rate += static_cast<double>(transfers[i].bytes) / each;
-    }
-    sample.seconds = static_cast<double>(PayloadBytes(transfers)) / rate;
-    return sample;
-  }
-
   const bool all_latencies = PayloadBytes(transfers) == 0;
-  for (const auto& [position, ends] : legs) {
+  for (const auto& [position, legs] : CommonLegs(jobs)) {
     const Transfer& transfer = transfers[position];
-    const double each = ends.back() / repeats / transfer.laps;
+    const double each = legs.back() / repeats / transfer.laps;
     sample.transfer_seconds.push_back(each);
     if (all_latencies || !IsLatency(transfer)) {
       sample.seconds = std::max(sample.seconds, each);
     }
   }
+  return sample;
+}
+
+std::optional<Sample> CombineOverlapped(const std::vector<Transfer>& transfers,
+                                        Batch batch,
+                                        const std::vector<JobTiming>& jobs) {
+  const auto leg_seconds = OverlappedLegSeconds(CommonLegs(jobs));
+  if (!leg_seconds) return std::nullopt;
+  Sample sample = CombineTimings(transfers, batch, jobs);
+  double rate = 0;
+  for (size_t i = 0; i < transfers.size(); ++i) {
+    sample.transfer_seconds[i] =
+        (*leg_seconds)[i] / static_cast<double>(batch.repeats);
+    rate +=
+        static_cast<double>(transfers[i].bytes) / sample.transfer_seconds[i];
+  }
+  sample.seconds = static_cast<double>(PayloadBytes(transfers)) / rate;
   return sample;
 }
 

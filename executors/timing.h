@@ -27,11 +27,15 @@ struct Sample {
 // Seconds from the first job's start to the last job's finish.
 double SpanSeconds(const std::vector<JobTiming>& jobs);
 
-// Empty if the transfers are overlapped and one of them finished fewer than two
-// legs before another ran out of work.
-std::optional<Sample> CombineTimings(const std::vector<Transfer>& transfers,
-                                     Batch batch,
-                                     const std::vector<JobTiming>& jobs);
+// Times every transfer from the common start to its own finish.
+Sample CombineTimings(const std::vector<Transfer>& transfers, Batch batch,
+                      const std::vector<JobTiming>& jobs);
+
+// Times each transfer over the legs during which all were busy. Empty if some
+// transfer has no such leg. `batch` has at least two legs.
+std::optional<Sample> CombineOverlapped(const std::vector<Transfer>& transfers,
+                                        Batch batch,
+                                        const std::vector<JobTiming>& jobs);
 
 // Describes how the devices' clocks contradict the host's, if they do.
 std::optional<std::string> ClockDisagreement(

@@ -15,12 +15,28 @@ namespace {
 
 using Lanes = std::vector<std::unique_ptr<Lane>>;
 
+// Overlapped transfers can share a launch if they advance in step, which takes
+// equal numbers of tiles dealt out in turn. On streams of their own, stores to
+// the host crowd out the requests of loads, and the link stays partly idle.
+bool AdvanceInStep(const Topology& topology,
+                   const std::vector<BoundTransfer>& transfers,
+                   const GpuOptions& options) {
+  const Transfer& first = transfers[0].transfer;
+  return std::ranges::all_of(transfers, [&](const BoundTransfer& bound) {
+    const Transfer& each = bound.transfer;
+    return each.pace == Pace::kOverlapped && each.bytes == first.bytes &&
+           each.sub_executors == first.sub_executors &&
+           HasOneTileEach(topology.gpus[each.device], each, options);
+  });
+}
+
 // The transfers of each lane.
 std::vector<std::vector<BoundTransfer>> GroupIntoLanes(
     const Topology& topology, const std::vector<BoundTransfer>& transfers,
     const GpuOptions& options) {
   std::vector<std::vector<BoundTransfer>> groups;
   std::map<std::pair<int, Engine>, size_t> shared;
+  const bool in_step = AdvanceInStep(topology, transfers, options);
   for (const BoundTransfer& bound : transfers) {
     const Transfer& transfer = bound.transfer;
     // Ping-pongs always share a launch: on streams of their own, one could wait
@@ -28,7 +44,7 @@ std::vector<std::vector<BoundTransfer>> GroupIntoLanes(
     const bool shares =
         IsPingPong(transfer.engine) ||
         (transfer.engine == Engine::kGfx && options.single_stream &&
-         transfer.pace == Pace::kQueued);
+         (transfer.pace == Pace::kQueued || in_step));
     size_t index = groups.size();
     if (shares) {
       const int gpu = IsPingPong(transfer.engine)

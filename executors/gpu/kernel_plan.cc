@@ -21,18 +21,26 @@ constexpr uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 // For many short blocks, each of which moves one tile and ends. The hardware
 // then walks through memory in order, which is what the DRAM likes best.
 MoveShape TileShape(const Transfer& transfer, const GpuOptions& options) {
-  const int words_in_flight = transfer.destinations.empty() ? 32 : 4;
-  return {
-      options.block_size > 0 ? options.block_size : 256,
-      options.unroll > 0 ? options.unroll : words_in_flight / options.word_size,
-      options.word_size, options.specialized};
+  const bool reads = transfer.destinations.empty();
+  const int words_in_flight = reads                                ? 16
+                              : transfer.pace == Pace::kOverlapped ? 8
+                                                                   : 4;
+  MoveShape shape{options.block_size, options.unroll, options.word_size,
+                  options.specialized};
+  if (shape.unroll == 0) shape.unroll = words_in_flight / shape.word_size;
+  if (shape.block_size == 0) {
+    shape.block_size =
+        reads && shape.unroll * shape.word_size <= 64 ? 512 : 256;
+  }
+  return shape;
 }
 
 // For few long blocks, whose speed is the bytes that they have in flight.
 MoveShape LoopShape(const Transfer& transfer, const GpuOptions& options) {
   MoveShape shape{options.block_size, options.unroll, options.word_size,
                   options.specialized};
-  if (shape.unroll == 0) shape.unroll = transfer.sources.size() > 1 ? 4 : 8;
+  // With 8, blocks lie a power of two apart and crowd the same memory channels.
+  if (shape.unroll == 0) shape.unroll = transfer.sources.size() > 1 ? 4 : 6;
   if (shape.block_size == 0) {
     shape.block_size = std::min(
         kMaxBlockSize, kMaxBlockWords / (shape.unroll * shape.word_size));
@@ -56,6 +64,12 @@ bool IsLocal(const Topology& topology, const Transfer& transfer) {
   });
 }
 
+bool HasOneTileEach(const Gpu& gpu, const Transfer& transfer,
+                    const GpuOptions& options) {
+  return DivideUp(transfer.bytes, transfer.sub_executors) <=
+         TileBytes(gpu, TileShape(transfer, options), options);
+}
+
 MoveShape ShapeFor(const Gpu& gpu, const Transfer& transfer,
                    const GpuOptions& options) {
   const MoveShape tile = TileShape(transfer, options);
@@ -63,9 +77,7 @@ MoveShape ShapeFor(const Gpu& gpu, const Transfer& transfer,
   if (options.warp_sub_executors && options.block_size == 0) {
     loop.block_size = tile.block_size;  // Spreads few warps over more units.
   }
-  const bool one_tile_each = DivideUp(transfer.bytes, transfer.sub_executors) <=
-                             TileBytes(gpu, tile, options);
-  return one_tile_each ? tile : loop;
+  return HasOneTileEach(gpu, transfer, options) ? tile : loop;
 }
 
 int DefaultBlocks(const Topology& topology, const Transfer& transfer,
@@ -78,11 +90,10 @@ int DefaultBlocks(const Topology& topology, const Transfer& transfer,
                     : TileBytes(gpu, TileShape(transfer, options), options));
   uint64_t blocks =
       gpu.compute_units > 0 ? gpu.compute_units : kTypicalComputeUnits;
-  if (IsLocal(topology, transfer)) {
-    blocks = kMaxBlocks;
-  } else if (transfer.pace == Pace::kOverlapped) {
-    blocks = DivideUp(blocks, 2);  // The other direction needs room to run.
-  }
+  // Both directions of a host link share one launch, tile by tile.
+  const bool two_way = transfer.pace == Pace::kOverlapped &&
+                       std::ranges::any_of(PlacesOf(transfer), &Place::OnHost);
+  if (IsLocal(topology, transfer) || (two_way && !bulk)) blocks = kMaxBlocks;
   if (options.warp_sub_executors && !bulk) {
     blocks *= kMaxBlockSize / gpu.wave_size;
   }

@@ -21,6 +21,10 @@ inline constexpr int kMaxBlocks = 1 << 21;
 // Whether all of a transfer's buffers are in its executor's own memory.
 bool IsLocal(const Topology& topology, const Transfer& transfer);
 
+// Whether there are so many sub-executors that none has to loop.
+bool HasOneTileEach(const Gpu& gpu, const Transfer& transfer,
+                    const GpuOptions& options);
+
 // The options, with what they leave open chosen for the transfer's block count.
 MoveShape ShapeFor(const Gpu& gpu, const Transfer& transfer,
                    const GpuOptions& options);

@@ -29,6 +29,8 @@ class MoveLane : public Lane {
       : Lane(machine.gpu(transfers[0].transfer.device), transfers,
              options.gpu) {
     const Gpu& gpu = context().gpu();
+    in_step_ =
+        transfers.size() > 1 && transfers[0].transfer.pace == Pace::kOverlapped;
     // A launch has one shape: the one that suits its longest-running blocks.
     const auto longest =
         std::ranges::max_element(transfers, {}, [](const BoundTransfer& each) {
@@ -44,7 +46,9 @@ class MoveLane : public Lane {
       call_ = MoveCall{shape, tasks[0]};
       return;
     }
-    const auto roles = OrderBlocks(tasks, options.gpu.block_order);
+
+    const auto roles = OrderBlocks(
+        tasks, in_step_ ? BlockOrder::kInterleaved : options.gpu.block_order);
     tasks_.emplace(context(), tasks);
     roles_.emplace(context(), roles);
     stamps_.emplace(context(), std::vector<Atomic64>(tasks.size() + 1));
@@ -57,7 +61,7 @@ class MoveLane : public Lane {
   }
 
   std::vector<double> Finish() override {
-    return stamps_ ? SharesOf(*stamps_) : Lane::Finish();
+    return stamps_ && !in_step_ ? SharesOf(*stamps_) : Lane::Finish();
   }
 
   void AddEvidence(JobEvidence& evidence) override {
@@ -78,7 +82,10 @@ class MoveLane : public Lane {
     task.xcc = XccFor(topology, bound.transfer, options.gpu);
     Transfer stores = bound.transfer;
     stores.sources.clear();
-    task.fence = !IsLocal(topology, stores);
+    // A fence in every tile would slow the other direction's loads. Transfers
+    // in step take their time from the event alone, which fences the whole
+    // launch.
+    task.fence = !in_step_ && !IsLocal(topology, stores);
     for (int i = 0; i < task.source_count; ++i) {
       task.sources[i] = context().AddressOf(bound.sources[i]) + task.head_words;
     }
@@ -96,6 +103,7 @@ class MoveLane : public Lane {
 
   KernelCall call_;
   std::map<int, DeviceArray<uint32_t>> checksums_;
+  bool in_step_ = false;  // Every transfer takes the whole launch.
   // Only for a fused launch.
   std::optional<DeviceArray<MoveTask>> tasks_;
   std::optional<DeviceArray<BlockRole>> roles_;

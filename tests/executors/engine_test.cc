@@ -244,6 +244,7 @@ TEST_F(Engines, BothDirectionsAreSummed) {
     Transfer up = down;
     std::swap(up.sources, up.destinations);
     const Sample sample = RunOnce(*runner, {{down, up}, RunOptions()});
+    EXPECT_FALSE(runner->marks().contains(Mark::kNotOverlapped));
     EXPECT_DOUBLE_EQ(2 / sample.seconds, 1 / sample.transfer_seconds[0] +
                                              1 / sample.transfer_seconds[1]);
   }

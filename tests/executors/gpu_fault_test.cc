@@ -85,11 +85,14 @@ TEST(GpuFault, StalledWaitsEndInAMessage) {
   EXPECT_EQ(DescribeWaitReport({}), std::nullopt);
 }
 
-TEST(GpuFault, DirectionsThatTakeTurnsHaveNoOverlappedFigure) {
+TEST(GpuFault, DirectionsThatTakeTurnsAreNotAddedUp) {
+  Machine machine(DoubleBackends({.fault = Fault::kSerial}));
+  Runner runner(machine);
   Transfer push = Push(Engine::kDma);
   push.pace = Pace::kOverlapped;
-  EXPECT_THAT(FailureOn({.fault = Fault::kSerial}, {push, push}),
-              HasSubstr("one after another"));
+  const Sample sample = RunOnce(runner, {{push, push}, QuickOptions()});
+  EXPECT_EQ(sample.seconds, sample.transfer_seconds[1]);
+  EXPECT_TRUE(runner.marks().contains(Mark::kNotOverlapped));
 }
 
 TEST(GpuFault, IdleBuffersMakeRoomForNewOnes) {

@@ -30,9 +30,9 @@ TEST(Timing, ALateStarterIsChargedFromTheCommonStart) {
   const auto sample =
       CombineTimings({Sized(100), Sized(300)}, {.repeats = 10},
                      {{At(0), At(1), {{0, {1}}}}, {At(1), At(2), {{1, {1}}}}});
-  EXPECT_DOUBLE_EQ(sample->seconds, 0.2);
-  EXPECT_THAT(sample->transfer_seconds, ElementsAre(0.1, 0.2));
-  EXPECT_EQ(sample->repeats, 10);
+  EXPECT_DOUBLE_EQ(sample.seconds, 0.2);
+  EXPECT_THAT(sample.transfer_seconds, ElementsAre(0.1, 0.2));
+  EXPECT_EQ(sample.repeats, 10);
 }
 
 TEST(Timing, BytesCountOncePerTransferAndNeverForALatency) {
@@ -43,7 +43,7 @@ TEST(Timing, BytesCountOncePerTransferAndNeverForALatency) {
 TEST(Timing, ASlowDirectionIsNotCreditedWithItsTimeAlone) {
   // While both run, legs take 1 and 2 seconds; alone, the second needs 0.5.
   const std::vector both(2, Sized(100, Pace::kOverlapped));
-  const auto sample = CombineTimings(
+  const auto sample = CombineOverlapped(
       both, {1, 5},
       {{At(0), At(6.3), {{0, {1, 2, 3, 4, 5}}, {1, {2, 4, 5.3, 5.8, 6.3}}}}});
   EXPECT_THAT(sample->transfer_seconds, ElementsAre(1, 2));
@@ -52,17 +52,17 @@ TEST(Timing, ASlowDirectionIsNotCreditedWithItsTimeAlone) {
 
 TEST(Timing, AHeadStartDoesNotCount) {
   const std::vector both(2, Sized(100, Pace::kOverlapped));
-  const auto sample = CombineTimings(
+  const auto sample = CombineOverlapped(
       both, {1, 5},
       {{At(0), At(12), {{0, {1, 2, 4, 6, 8}}, {1, {4, 6, 8, 9, 10}}}}});
   EXPECT_THAT(sample->transfer_seconds, ElementsAre(2, 2));
-  EXPECT_FALSE(CombineTimings(
+  EXPECT_FALSE(CombineOverlapped(
       both, {1, 3}, {{At(0), At(6), {{0, {1, 2, 3}}, {1, {4, 5, 6}}}}}));
 }
 
 TEST(Timing, APingPongIsTimedPerLap) {
   const Transfer ping{.engine = Engine::kGfxPing, .laps = 1000};
-  EXPECT_DOUBLE_EQ(CombineTimings({ping}, {2}, {OnDevice(4, 4)})->seconds,
+  EXPECT_DOUBLE_EQ(CombineTimings({ping}, {2}, {OnDevice(4, 4)}).seconds,
                    0.002);
 }
 
