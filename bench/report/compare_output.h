@@ -1,0 +1,18 @@
+#ifndef XBENCH_BENCH_REPORT_COMPARE_OUTPUT_H_
+#define XBENCH_BENCH_REPORT_COMPARE_OUTPUT_H_
+
+#include <string>
+
+#include "bench/report/compare.h"
+
+namespace xbench::report {
+
+// A table for the terminal, ending in the verdict.
+std::string ComparisonAsText(const Comparison& comparison);
+
+// A comment for a pull request, within GitHub's limit on their length.
+std::string ComparisonAsMarkdown(const Comparison& comparison);
+
+}  // namespace xbench::report
+
+#endif  // XBENCH_BENCH_REPORT_COMPARE_OUTPUT_H_

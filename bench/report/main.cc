@@ -1,0 +1,190 @@
+// The command line of xbench_report.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+
+#include "bench/report/commands.h"
+#include "bench/report/export.h"
+#include "bench/report/text.h"
+
+namespace xbench::report {
+namespace {
+
+constexpr int kBadInput = 2;
+
+// Adds an option that takes "5" or "5%", from `least` up to but not including
+// `limit`, and stores 0.05.
+void AddPercent(CLI::App& command, const std::string& flag, double& share,
+                double least, double limit, const std::string& help) {
+  const auto store = [&share, flag, least, limit](const std::string& text) {
+    std::string_view digits = Trim(text);
+    if (digits.ends_with('%')) digits.remove_suffix(1);
+    const std::optional<double> percent = ParseNumber(digits);
+    if (!percent || *percent < least || *percent >= limit) {
+      throw CLI::ValidationError(
+          flag, fmt::format("'{}' is not a percentage from {} to below {}, "
+                            "such as 7.5",
+                            text, least, limit));
+    }
+    share = *percent / 100;
+  };
+  command
+      .add_option_function<std::string>(
+          flag, store, fmt::format("{} (default {:g})", help, 100 * share))
+      ->type_name("PERCENT");
+}
+
+// An unset shell variable gives an empty path, which must not mean "none".
+CLI::Option* AddPath(CLI::App& command, const std::string& name,
+                     std::string& path, const std::string& help) {
+  const auto not_empty = [](const std::string& text) -> std::string {
+    return text.empty() ? "the path is empty" : "";
+  };
+  return command.add_option(name, path, help)
+      ->check(not_empty)
+      ->type_name("PATH");
+}
+
+void AddRun(CLI::App& command, const std::string& name, Arguments& arguments) {
+  AddPath(command, name, arguments.run, "A result file")->required();
+}
+
+void AddOut(CLI::App& command, Arguments& arguments) {
+  AddPath(command, "--out", arguments.out, "Write here, in one step");
+}
+
+void AddCheckOptions(CLI::App& command, CheckOptions& options) {
+  AddPercent(command, "--tolerance", options.tolerance, 0, 100,
+             "How far a benchmark may lie below its like pairs");
+  AddPercent(command, "--min-ceiling-share", options.min_ceiling_share, 0, 100,
+             "How much of its ceiling a large transfer must reach");
+}
+
+void AddGateOptions(CLI::App& command, Arguments& arguments) {
+  AddPercent(command, "--threshold", arguments.threshold, 0, 10000,
+             "How much more time is a regression");
+  command
+      .add_option_function<int>(
+          "--nights", [&](int nights) { arguments.nights = nights; },
+          fmt::format("How many runs of a folder make a baseline (default {})",
+                      kDefaultNights))
+      ->check(CLI::Range(1, 10000));
+}
+
+void DeclareCompare(CLI::App& command, Arguments& arguments) {
+  AddPath(command, "BASE", arguments.source,
+          "A result file, or a folder of earlier results")
+      ->required();
+  AddRun(command, "NEW", arguments);
+  AddGateOptions(command, arguments);
+  command
+      .add_option("--format", arguments.format, "text (default) or markdown")
+      ->transform(CLI::IsMember({"text", "markdown"}, CLI::ignore_case));
+  AddOut(command, arguments);
+  command.add_flag("--first-run-ok", arguments.first_run_ok,
+                   "With a folder: pass if it has no earlier run of this host");
+}
+
+void DeclareCheck(CLI::App& command, Arguments& arguments) {
+  AddRun(command, "RUN", arguments);
+  AddPath(command, "--expect", arguments.expect,
+          "Floors and device counts, as `expect` writes them");
+  AddCheckOptions(command, arguments.check);
+}
+
+void DeclareExpect(CLI::App& command, Arguments& arguments) {
+  AddRun(command, "RUN", arguments);
+  AddPercent(command, "--margin", arguments.margin, 0.01, 100,
+             "How far the floors lie below this run");
+  AddOut(command, arguments);
+  AddCheckOptions(command, arguments.check);
+}
+
+void DeclareDashboard(CLI::App& command, Arguments& arguments) {
+  AddPath(command, "FOLDER", arguments.source, "A folder of result files")
+      ->required();
+  AddPath(command, "--out", arguments.out, "The page to write")->required();
+  AddPath(command, "--changes", arguments.changes,
+          "Also write the steps here, as JSON");
+  AddPercent(command, "--min-step", arguments.min_step, 0, 10000,
+             "The smallest step to report");
+  AddGateOptions(command, arguments);
+}
+
+void DeclareExport(CLI::App& command, Arguments& arguments) {
+  AddRun(command, "RUN", arguments);
+  std::vector<std::string> names;
+  for (const ExportFormat& format : ExportFormats()) {
+    names.emplace_back(format.name);
+  }
+  command.add_option("--format", arguments.format, "The format to write")
+      ->required()
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+  AddOut(command, arguments);
+}
+
+struct Command {
+  const char* name;
+  const char* help;
+  void (*declare)(CLI::App&, Arguments&);
+  int (*run)(const Arguments&);
+};
+
+constexpr std::array<Command, 5> kCommands = {{
+    {"compare", "Fail if a run regressed against a baseline", DeclareCompare,
+     RunCompare},
+    {"check", "Judge one run by its ceilings, like pairs and floors",
+     DeclareCheck, RunCheck},
+    {"expect", "Write floors and device counts from a good run", DeclareExpect,
+     RunExpect},
+    {"dashboard", "Build one HTML page from a folder of runs", DeclareDashboard,
+     RunDashboard},
+    {"export", "Convert a run for another tool", DeclareExport, RunExport},
+}};
+
+int Main(int argc, char** argv) {
+  CLI::App app("Reads the results of xbench, or of any Google Benchmark.",
+               "xbench_report");
+  app.footer(
+      "Exit status: 0 all well, 1 a regression or a failed check, 2 bad usage "
+      "or bad input.");
+  app.set_version_flag("--version", "xbench_report " XBENCH_VERSION);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  std::vector<std::string> names;
+  for (const Command& command : kCommands) {
+    command.declare(*app.add_subcommand(command.name, command.help), arguments);
+    names.emplace_back(command.name);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw InputError(
+        fmt::format("{}. See xbench_report {}--help", error.what(),
+                    chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  }
+  for (const Command& command : kCommands) {
+    if (app.got_subcommand(command.name)) return command.run(arguments);
+  }
+  throw InputError(fmt::format("name a command: {}. See xbench_report --help",
+                               Join(names, ", ")));
+}
+
+}  // namespace
+}  // namespace xbench::report
+
+int main(int argc, char** argv) {
+  try {
+    return xbench::report::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "xbench_report: %s\n",
+                 xbench::report::Printable(error.what()).c_str());
+    return xbench::report::kBadInput;
+  }
+}

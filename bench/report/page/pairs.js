@@ -1,0 +1,117 @@
+// Heat maps of source against destination.
+'use strict';
+
+/**
+ * @typedef {object} Cell
+ * @property {Series} series
+ * @property {string} from
+ * @property {string} to
+ * @property {string} executor Who moves the data, in words.
+ * @property {string} kind Equal for cells that share a colour scale.
+ */
+
+/**
+ * A read ends at the device that does it, and a write starts there.
+ * @param {Series} series
+ * @return {Cell[]} None if the name gives no pair.
+ */
+function cellOf(series) {
+  const withRole = (/** @type {string} */ role) =>
+    series.places.filter((place) => place.role === role);
+  const [src, dst, by] = ['src', 'dst', 'by'].map(withRole);
+  const ends = [src, dst].map((end) => end.length > 0 ? end : by);
+  if (ends.some((end) => end.length === 0)) return [];
+  const [from, to] = ends.map((end) => [...new Set(
+      end.map((place) => place.device + place.memory))].join('+'));
+  const [source, destination] = ends.map((end) => end[0].device);
+  const device = by[0]?.device;
+  const executor = device === source ? 'the source' :
+      device === destination ? 'the destination' : 'another device';
+  const kind = `${from} ${to} ${device} ${source === destination}`
+      .replace(/\d+/g, '');
+  return [{series, from, to, executor, kind}];
+}
+
+/**
+ * Splits cells until no two share a square, first by who runs the transfer.
+ * @param {string} title
+ * @param {Cell[]} cells
+ * @param {((cell: Cell) => string)[]} splitters
+ * @return {{title: string, cells: Cell[]}[]}
+ */
+function layers(title, cells, [splitter, ...rest]) {
+  if (groupBy(cells, ({from, to}) => `${from} ${to}`).size === cells.length) {
+    return [{title, cells}];
+  }
+  return [...groupBy(cells, splitter)].flatMap(
+      ([key, part]) => layers(`${title}, ${key}`, part, rest));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} title
+ * @param {Cell[]} cells
+ * @return {HTMLElement}
+ */
+function heatMap({host, run}, title, cells) {
+  const {unit} = cells[0].series;
+  const figure = (/** @type {Cell} */ cell) => cell.series.median[run] ?? 0;
+  const speed = (/** @type {Cell} */ cell) =>
+    unit === 'ns' && figure(cell) > 0 ? 1 / figure(cell) : figure(cell);
+  const best = new Map([...groupBy(cells, (cell) => cell.kind)].map(
+      ([kind, like]) => [kind, Math.max(...like.map(speed))]));
+  const scale = displayUnit(Math.max(...cells.map(figure)) || 1, unit);
+  const rows = groupBy(cells, (cell) => cell.from);
+  const columns = [...new Set(cells.map((cell) => cell.to))].sort(naturalOrder);
+
+  const square = (/** @type {Cell|undefined} */ cell) => {
+    if (!cell) return html('td', {});
+    const {series} = cell;
+    const failed = run in series.failures;
+    const loss = 1 - speed(cell) / (best.get(cell.kind) || 1);
+    const marked = marksAt(series, run).length > 0 ? '*' : '';
+    return html('td',
+        failed ? {class: 'failed'} :
+            {class: 'heat', style: `--loss:${Math.min(100, 200 * loss)}%`},
+        html('a', {href: routeToBenchmark(host, series.name),
+          title: `${series.name}\n${describePoint(series, run)}`},
+        failed ? 'failed' : formatNumber(figure(cell) / scale.factor) + marked));
+  };
+  return card(title, html('div', {class: 'scroll'}, html('table', {},
+      html('tr', {}, html('th', {class: 'muted'}, scale.name),
+          columns.map((to) => html('th', {scope: 'col'}, to))),
+      [...rows].sort((a, b) => naturalOrder(a[0], b[0])).map(([from, row]) =>
+        html('tr', {}, html('th', {scope: 'row'}, from), columns.map(
+            (to) => square(row.find((cell) => cell.to === to))))))));
+}
+
+/**
+ * @param {Scene} scene
+ * @return {Child[]}
+ */
+function pairsView(scene) {
+  const {run} = scene;
+  const cells = scene.series
+      .filter(({median, failures}) => median[run] !== null || run in failures)
+      .flatMap(cellOf);
+  const groups = groupBy(cells, ({series}) => series.size === null ?
+      series.operation :
+      `${series.operation}, ${formatSizeOf(series, series.size)}`);
+  const maps = [...groups].flatMap(([title, group]) => layers(title, group, [
+    ({executor}) => `run by ${executor}`,
+    ({series}) => series.places.filter(({role}) => role !== 'src' && role !== 'dst')
+        .map(({role, device}) => `${role} ${device}`).join(' '),
+    ({series}) => series.name,
+  ]));
+  // The fullest maps first: a sweep of sizes adds many of one square.
+  maps.sort((a, b) => b.cells.length - a.cells.length);
+  return [
+    html('div', {class: 'toolbar'}, runPicker(scene), aside(
+        'Rows are sources, columns destinations. Colour runs from blue, the ' +
+        'best pair of its kind, to orange, half that or less. * is a marked ' +
+        'figure.')),
+    maps.length === 0 ?
+        notice('No benchmark here names a source and a destination.') :
+        paged(maps, 16, (map) => heatMap(scene, map.title, map.cells), 'cards'),
+  ];
+}

@@ -1,0 +1,97 @@
+#include "bench/report/text.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace xbench::report {
+namespace {
+
+std::string WithUnit(double value, std::string_view unit) {
+  if (value < 1) return fmt::format("{:.3g} {}", value, unit);
+  const int decimals = value < 10 ? 2 : value < 1000 ? 1 : 0;
+  return fmt::format("{:.{}f} {}", value, decimals, unit);
+}
+
+}  // namespace
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string Join(const std::vector<std::string>& parts,
+                 std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  text = Trim(text);
+  const char* end = text.data() + text.size();
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end || !std::isfinite(value)) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+std::string Printable(std::string_view text) {
+  std::string out;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    const auto next =
+        static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
+    if (c == '\n') {
+      out += "\\n";
+    } else if (c < ' ' || c == 0x7f) {
+      out += fmt::format("\\x{:02x}", c);
+    } else if (c == 0xc2 && next >= 0x80 && next < 0xa0) {  // C1 controls.
+      out += fmt::format("\\x{:02x}", next);
+      ++i;
+    } else {
+      out += text[i];
+    }
+  }
+  return out;
+}
+
+std::string Count(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string FormatBandwidth(double bytes_per_second) {
+  return bytes_per_second < 1e8 ? WithUnit(bytes_per_second / 1e6, "MB/s")
+                                : WithUnit(bytes_per_second / 1e9, "GB/s");
+}
+
+std::string FormatTime(double ns) {
+  if (ns < 1e3) return WithUnit(ns, "ns");
+  if (ns < 1e6) return WithUnit(ns / 1e3, "us");
+  if (ns < 1e9) return WithUnit(ns / 1e6, "ms");
+  return WithUnit(ns / 1e9, "s");
+}
+
+std::string FormatChange(double change) {
+  const double percent = 100 * (change >= 0 ? change : 1 / (1 + change) - 1);
+  if (percent < 0.05) return "0.0%";
+  return fmt::format("{:.1f}% {}", percent, change > 0 ? "slower" : "faster");
+}
+
+}  // namespace xbench::report

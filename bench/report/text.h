@@ -1,0 +1,38 @@
+// Words and numbers as the reports print them.
+
+#ifndef XBENCH_BENCH_REPORT_TEXT_H_
+#define XBENCH_BENCH_REPORT_TEXT_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace xbench::report {
+
+std::string_view Trim(std::string_view text);
+std::string Lower(std::string_view text);
+std::string Join(const std::vector<std::string>& parts,
+                 std::string_view separator);
+
+// The whole text as a finite number, in any locale.
+std::optional<double> ParseNumber(std::string_view text);
+
+// Spells out control characters, so that a name or message from a file stays on
+// its line and cannot drive the terminal.
+std::string Printable(std::string_view text);
+
+// "1 benchmark", "2 benchmarks".
+std::string Count(size_t count, std::string_view noun);
+
+// Three or four significant digits, in decimal units: "48.2 GB/s", "1.25 us".
+std::string FormatBandwidth(double bytes_per_second);
+std::string FormatTime(double ns);
+
+// A relative change in time as "8.0% slower" or "25.0% faster". Half the time
+// is 100% faster, as twice the time is 100% slower.
+std::string FormatChange(double change);
+
+}  // namespace xbench::report
+
+#endif  // XBENCH_BENCH_REPORT_TEXT_H_

@@ -1,0 +1,173 @@
+"""xbench_report compare, against a file and against a folder."""
+
+import random
+
+from synthetic import (HOSTILE, ReportTest, around, device, document, main, rows,
+                       server)
+
+
+def verdicts(text):
+    table = text.split("Benchmark\n")[1].split("\n\n")[0]
+    return [(line.split()[0], line[59:].split()[0]) for line in table.splitlines()]
+
+
+def aggregates(some):
+    return [row for row in some if row["run_type"] == "aggregate"]
+
+
+class TwoFiles(ReportTest):
+    def compare(self, base, new, *options, status):
+        return self.report("compare", self.write("base.json", base),
+                           self.write("new.json", new), *options, status=status).stdout
+
+    def test_every_verdict_worst_first(self):
+        base = document(*(rows(n, around(1e6)) for n in
+                          ["same", "fast", "slow", "slower", "gone", "broken", "noisy"]))
+        new = document(rows("same", around(1.04e6)), rows("fast", around(0.8e6)),
+                       rows("slow", around(1.08e6)), rows("slower", around(2e6)),
+                       rows("noisy", around(1.1e6, spread=0.5)), rows("added", [1e6]),
+                       failures=[("broken", "mismatch at offset 8")])
+        text = self.compare(base, new, status=1)
+        self.assertEqual(verdicts(text), [
+            ("FAILED", "broken"), ("MISSING", "gone"), ("REGRESSION", "slower"),
+            ("REGRESSION", "slow"), ("noisy", "noisy"), ("same", "same"),
+            ("faster", "fast"), ("new", "added")])
+        self.assertRegex(text, r"268\.4 GB/s +248\.6 GB/s +8\.0% slower")
+        self.assertIn("25.0% faster", text)
+        self.assertIn("mismatch at offset 8", text)
+        self.assertNotIn("threshold alone", text)
+
+    def test_each_fault_alone_fails_and_nothing_else_does(self):
+        a, b = rows("a", around(100)), rows("b", around(100))
+        skipped = [{"name": "b", "skipped": True, "skip_message": "no GPU"}]
+        self.compare(document(a, b), document(a), status=1)
+        self.compare(document(a), document(a, failures=[("b", "")]), status=1)
+        self.compare(document(a, failures=[("b", "")]), document(a), status=1)
+        self.assertIn("skipped: no GPU",
+                      self.compare(document(a, b), document(a, skipped), status=1))
+        self.compare(document(a, skipped), document(a, skipped), status=0)
+        self.compare(document(a), document(a, b), status=0)
+        self.compare(document(a, failures=[("b", "")]), document(a, b), status=0)
+
+    def test_threshold(self):
+        base, new = document(rows("a", around(100))), document(rows("a", around(108)))
+        self.compare(base, new, "--threshold=7.5%", status=1)
+        self.compare(base, new, "--threshold=8", status=0)
+        for bad in ["-1", "nan", "5x", "5,5", " "]:
+            self.compare(base, new, f"--threshold={bad}", status=2)
+
+    def test_few_repetitions_leave_it_to_the_threshold(self):
+        text = self.compare(document(rows("a", around(100))),
+                            document(rows("a", around(108, 3, 0.5))), status=1)
+        self.assertIn("threshold alone (5%) decides", text)
+
+    def test_a_disturbed_repetition_neither_hides_nor_makes_a_regression(self):
+        base = document(rows("a", around(100)))
+        self.compare(base, document(rows("a", around(108, 8) + [900])), status=1)
+        self.compare(base, document(rows("a", around(100, 8) + [900])), status=0)
+
+    def test_aggregates_alone_are_tested(self):
+        base = document(aggregates(rows("a", around(100))))
+        text = self.compare(base, document(aggregates(rows("a", around(108)))), status=1)
+        self.assertEqual(verdicts(text), [("REGRESSION", "a")])
+        self.assertNotIn("threshold alone", text)
+        self.compare(base, document(aggregates(rows("a", around(108, spread=0.5)))),
+                     status=0)
+        self.compare(base, document(rows("a", around(108))), status=1)
+
+    def test_mixed_time_units(self):
+        base = document(rows("a", around(2e9), size=0))
+        for unit, time in [("us", 2e6), ("ms", 2e3), ("s", 2)]:
+            new = document(rows("a", around(time * 1.1), size=0, time_unit=unit))
+            self.assertRegex(self.compare(base, new, status=1),
+                             r"2\.00 s +2\.20 s +10\.0% slower")
+
+    def test_half_the_payload_in_the_same_time_is_a_loss(self):
+        text = self.compare(document(rows("a", around(100), size=2000)),
+                            document(rows("a", around(100), size=1000)), status=1)
+        self.assertIn("time is 0.0% but bandwidth 100.0% slower", text)
+
+    def test_changes_of_the_machine_are_shown(self):
+        base, new = server(gpus=2), server(gpus=2, night=1)
+        self.assertNotIn("Also changed", self.compare(base, new, status=0))
+        for gpu in ("gpu0", "gpu1"):
+            device(new, gpu)["driver"] = "560.28"
+        device(new, "gpu1")["link"]["width"] = 8
+        new["context"]["xbench_settings"] = {"unroll": "2"}
+        new["context"]["xbench_devices"].append({"id": "nic0", "kind": "nic"})
+        text = self.compare(base, new, status=0)
+        for line in ["driver of gpu0, gpu1: 550.54 -> 560.28", "devices added: nic0",
+                     "link of gpu1: PCIe 5 x16 -> PCIe 5 x8",
+                     "setting unroll: (default) -> 2"]:
+            self.assertIn(line, text)
+
+    def test_names_stay_text(self):
+        new = document(rows("a", [1]), failures=[(HOSTILE, HOSTILE)], note=HOSTILE)
+        self.assertNotIn("\x1b", self.compare(document(rows("a", [1])), new, status=1))
+        text = self.compare(document(rows("a", [1])), new, "--format=markdown", status=1)
+        self.assertTrue(text.startswith("### FAIL: 1 failed, 1 unchanged"))
+        for markup in ["<img", "</script", "@me", "\x1b"]:
+            self.assertNotIn(markup, text)
+        self.assertEqual({line.count("|") for line in text.splitlines()}, {0, 8})
+
+    def test_markdown_fits_a_comment_and_keeps_the_worst(self):
+        many = [rows(f"{'x' * 90}{i}", [100]) for i in range(900)]
+        text = self.compare(document(*many, rows("z", [100])),
+                            document(*many, rows("z", [200])), "--format=markdown",
+                            status=1)
+        self.assertLess(len(text), 65536)
+        self.assertIn("| REGRESSION | `z` |", text)
+        self.assertIn("rows left out", text)
+
+
+class Folder(ReportTest):
+    def nights(self, levels, **context):
+        for night, level in enumerate(levels):
+            self.write(f"runs/{context.get('host')}{99 - night}.json",
+                       document(rows("a", around(level)), night=night, **context))
+
+    def gate(self, level, *options, status, night=50):
+        new = self.write("runs/new.json", document(rows("a", around(level)), night=night))
+        return self.report("compare", "runs", new, *options, status=status)
+
+    def test_one_bad_night_is_no_baseline(self):
+        self.nights([100, 101, 99, 100, 100, 150])
+        self.assertIn("6 runs", self.gate(110, status=1).stdout)
+        self.gate(100, status=0)
+
+    def test_only_recent_earlier_runs_of_the_host_count(self):
+        self.nights([50] * 9 + [100] * 3)
+        self.nights([10] * 20, host="other")
+        self.gate(100, status=1)
+        self.gate(100, "--nights=3", status=0)
+        self.gate(60, "--nights=3", night=8, status=1)
+
+    def test_scatter_between_nights_is_not_a_regression(self):
+        rng = random.Random(1)
+        self.nights([rng.gauss(100, 8) for _ in range(14)])
+        self.assertIn("noisy", self.gate(112, status=0).stdout)
+        self.gate(160, status=1)
+
+    def test_a_benchmark_stays_missing_until_most_nights_lack_it(self):
+        for night in range(8):
+            both = [rows("a", [1])] + [rows("b", [1])] * (night < 3)
+            self.write(f"runs/{night}.json", document(*both, night=night))
+        self.report("compare", "runs", "runs/6.json", status=1)
+        self.report("compare", "runs", "runs/7.json", status=0)
+
+    def test_no_history_is_never_a_silent_pass(self):
+        self.nights([100], host="other")
+        self.assertIn("xbench_host", self.gate(100, status=2).stderr)
+        self.assertIn("no earlier run", self.gate(100, "--first-run-ok", status=0).stderr)
+
+    def test_xbench_host_joins_runs_whose_host_names_differ(self):
+        self.nights([100], host="pod-4711", xbench_host="node1")
+        self.gate(120, status=1)
+
+    def test_folder_options_are_refused_with_a_file(self):
+        run = self.write("a.json", document(rows("a", [1])))
+        self.report("compare", run, run, "--nights=3", status=2)
+
+
+if __name__ == "__main__":
+    main()
