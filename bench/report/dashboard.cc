@@ -68,9 +68,13 @@ json DescribeName(const std::string& name) {
 
 json DescribeSeries(const std::string& name, const Series& series,
                     size_t run_count) {
-  const bool is_rate = std::ranges::all_of(
-      series.points,
-      [](const auto& point) { return point.second->bandwidth.has_value(); });
+  // One that has only ever failed has just its name to go by.
+  const bool is_rate =
+      series.points.empty()
+          ? name.find("/latency/") == std::string::npos
+          : std::ranges::all_of(series.points, [](const auto& point) {
+              return point.second->bandwidth.has_value();
+            });
   const double unit = is_rate ? 1e9 : 1;
   json::array_t median(run_count), low(run_count), high(run_count);
   json ceiling, marks = json::array();

@@ -103,24 +103,20 @@ bool IsSameRun(const Run& a, const Run& b) {
                             &Failure::name);
 }
 
-// All repetitions together, centred on the median night, so that a night with
-// many repetitions counts no more than another.
-Sample Pool(const std::vector<const Sample*>& nights) {
-  if (nights.size() == 1) return *nights.front();
+// All repetitions together, but with the median of the `typical` night.
+Sample Pool(const std::vector<const Sample*>& nights, const Sample& typical) {
+  if (nights.size() == 1) return typical;
   std::vector<double> values;
-  std::vector<double> medians;
   for (const Sample* night : nights) {
-    medians.push_back(night->median);
     if (night->values.empty()) values.push_back(night->median);
     values.insert(values.end(), night->values.begin(), night->values.end());
   }
   Sample pooled = Sample::Of(std::move(values));
-  pooled.median = Median(medians);
+  pooled.median = typical.median;
   return pooled;
 }
 
-void AddPooled(const std::vector<const Benchmark*>& nights,
-               Baseline& baseline) {
+void AddPooled(std::vector<const Benchmark*> nights, Baseline& baseline) {
   std::vector<const Sample*> times, bandwidths;
   std::vector<double> levels;
   for (const Benchmark* night : nights) {
@@ -128,9 +124,14 @@ void AddPooled(const std::vector<const Benchmark*>& nights,
     if (night->bandwidth) bandwidths.push_back(&*night->bandwidth);
     levels.push_back(std::log(night->time.median));
   }
-  Benchmark& pooled = baseline.run.benchmarks.emplace_back(*nights.back());
-  pooled.time = Pool(times);
-  if (pooled.bandwidth) pooled.bandwidth = Pool(bandwidths);
+  // The median night, never the mean of two: with a step in the middle of the
+  // window, that would be a level which the machine never had.
+  std::ranges::sort(nights, {},
+                    [](const Benchmark* night) { return night->time.median; });
+  Benchmark& pooled =
+      baseline.run.benchmarks.emplace_back(*nights[(nights.size() - 1) / 2]);
+  pooled.time = Pool(times, pooled.time);
+  if (pooled.bandwidth) pooled.bandwidth = Pool(bandwidths, *pooled.bandwidth);
   if (nights.size() >= kMinRunsForScatter) {
     baseline.scatter[pooled.name] = {SeriesNoise(levels), levels.size()};
   }

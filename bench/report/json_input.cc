@@ -23,11 +23,14 @@ constexpr int kMaxDepth = 200;
 // Rewrites a text as strict JSON. Lines keep their numbers, for messages.
 class Normaliser {
  public:
-  explicit Normaliser(std::string_view text) : text_(text) {}
+  explicit Normaliser(std::string_view text) : text_(text) {
+    out_.reserve(text.size());
+  }
 
   std::string Run() && {
     for (at_ = 0; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
+      if (c == '\n') DropIndentation();
       if (c == ' ' || c == '\n' || c == '\r' || c == '\t') continue;
       if (c == '/' && SkipComment()) continue;
       if (c == '"') {
@@ -65,9 +68,21 @@ class Normaliser {
     at_ = copied_ - 1;
   }
 
+  // It is a fifth of a result file, and the parser is slow to pass over it.
+  void DropIndentation() {
+    const size_t end = text_.find_first_not_of(' ', at_ + 1);
+    Replace(std::min(end, text_.size()) - at_, "\n");
+  }
+
   // Google Benchmark escapes only five of the control characters.
   void SkipString() {
-    for (++at_; at_ < text_.size(); ++at_) {
+    const auto is_special = [](unsigned char c) {
+      return c == '"' || c == '\\' || c < ' ';
+    };
+    while (++at_ < text_.size()) {
+      at_ = std::find_if(text_.begin() + at_, text_.end(), is_special) -
+            text_.begin();
+      if (at_ == text_.size()) return;
       const auto c = static_cast<unsigned char>(text_[at_]);
       if (c == '"' || c == '\n') return;
       if (c == '\\') ++at_;

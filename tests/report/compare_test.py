@@ -135,6 +135,10 @@ class Folder(ReportTest):
         self.assertIn("6 runs", self.gate(110, status=1).stdout)
         self.gate(100, status=0)
 
+    def test_the_baseline_is_a_level_that_the_machine_had(self):
+        self.nights([100] * 4 + [200] * 4)
+        self.assertIn("100.0% slower", self.gate(200, status=1).stdout)
+
     def test_only_recent_earlier_runs_of_the_host_count(self):
         self.nights([50] * 9 + [100] * 3)
         self.nights([10] * 20, host="other")

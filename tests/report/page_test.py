@@ -115,6 +115,14 @@ class Page(unittest.TestCase):
         self.navigate(f"a[title^='{STEPPED}']")
         self.assertEqual(self.texts("h2.name"), [STEPPED.removesuffix("/manual_time")])
 
+    def test_a_search_does_not_make_a_slow_pair_look_like_the_best(self):
+        def colour(**route):
+            self.open(view="pairs", **route)
+            return self.find(f"td:has(a[title^='{STEPPED}'])").get_attribute("style")
+
+        self.assertRegex(colour(), r"--loss: ?(9\d|100)")
+        self.assertEqual(colour(q="dst:gpu1"), colour())
+
     def test_curves_rise_with_size(self):
         self.open(view="sizes", q="src:gpu0 dst:gpu0")
         self.assertEqual(self.texts("h2"), ["DMA/copy, within a GPU"])

@@ -50,7 +50,7 @@ function formatSize(bytes) {
 }
 
 /**
- * Only xbench's names, which have places, say that their size is in bytes.
+ * Another suite's argument, as in BM_sort/1024, need not be in bytes.
  * @param {Series} series
  * @param {number} size
  * @return {string}

@@ -39,7 +39,7 @@ function latestCard(scene) {
   return card(`Latest run, ${formatDate(host, last)}`,
       host.causes.map((cause) => notice(cause)),
       problems.length === 0 ?
-          aside(`Nothing${scope} failed, vanished or fell behind its like.`) :
+          aside(`Nothing${scope} failed, vanished or fell behind like pairs.`) :
           paged(problems, 6, ([{kind, reason}, series]) => benchmarkRow(
               host, series, reason, html('span', {class: 'badge bad'}, kind))),
       last > 0 && (moves.length === 0 ?

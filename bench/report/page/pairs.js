@@ -27,8 +27,8 @@ function cellOf(series) {
   const device = by[0]?.device;
   const executor = device === source ? 'the source' :
       device === destination ? 'the destination' : 'another device';
-  const kind = `${from} ${to} ${device} ${source === destination}`
-      .replace(/\d+/g, '');
+  const kind = `${series.operation} ${series.size} ${series.unit} ` +
+      `${from} ${to} ${device} ${source === destination}`.replace(/\d+/g, '');
   return [{series, from, to, executor, kind}];
 }
 
@@ -48,18 +48,24 @@ function layers(title, cells, [splitter, ...rest]) {
 }
 
 /**
+ * @param {Series} series
+ * @param {number} run
+ * @return {number} Bigger is better; 0 where there is no figure.
+ */
+function speedAt({median, unit}, run) {
+  const figure = median[run] ?? 0;
+  return unit === 'ns' && figure > 0 ? 1 / figure : figure;
+}
+
+/**
  * @param {Scene} scene
- * @param {string} title
- * @param {Cell[]} cells
+ * @param {{title: string, cells: Cell[]}} map
+ * @param {Map<string, number>} best The top speed of each kind of cell.
  * @return {HTMLElement}
  */
-function heatMap({host, run}, title, cells) {
+function heatMap({host, run}, {title, cells}, best) {
   const {unit} = cells[0].series;
   const figure = (/** @type {Cell} */ cell) => cell.series.median[run] ?? 0;
-  const speed = (/** @type {Cell} */ cell) =>
-    unit === 'ns' && figure(cell) > 0 ? 1 / figure(cell) : figure(cell);
-  const best = new Map([...groupBy(cells, (cell) => cell.kind)].map(
-      ([kind, like]) => [kind, Math.max(...like.map(speed))]));
   const scale = displayUnit(Math.max(...cells.map(figure)) || 1, unit);
   const rows = groupBy(cells, (cell) => cell.from);
   const columns = [...new Set(cells.map((cell) => cell.to))].sort(naturalOrder);
@@ -68,7 +74,7 @@ function heatMap({host, run}, title, cells) {
     if (!cell) return html('td', {});
     const {series} = cell;
     const failed = run in series.failures;
-    const loss = 1 - speed(cell) / (best.get(cell.kind) || 1);
+    const loss = 1 - speedAt(series, run) / (best.get(cell.kind) || 1);
     const marked = marksAt(series, run).length > 0 ? '*' : '';
     return html('td',
         failed ? {class: 'failed'} :
@@ -90,13 +96,17 @@ function heatMap({host, run}, title, cells) {
  * @return {Child[]}
  */
 function pairsView(scene) {
-  const {run} = scene;
+  const {host, run} = scene;
+  // Over all benchmarks, or a search for a slow GPU would colour it as the best.
+  const best = new Map([...groupBy(host.series.flatMap(cellOf), ({kind}) => kind)]
+      .map(([kind, like]) =>
+        [kind, Math.max(...like.map(({series}) => speedAt(series, run)))]));
   const cells = scene.series
       .filter(({median, failures}) => median[run] !== null || run in failures)
       .flatMap(cellOf);
-  const groups = groupBy(cells, ({series}) => series.size === null ?
-      series.operation :
-      `${series.operation}, ${formatSizeOf(series, series.size)}`);
+  const groups = groupBy(cells, ({series}) => series.operation +
+      (series.size === null ? '' : `, ${formatSizeOf(series, series.size)}`) +
+      (series.unit === 'ns' ? ' (time)' : ''));
   const maps = [...groups].flatMap(([title, group]) => layers(title, group, [
     ({executor}) => `run by ${executor}`,
     ({series}) => series.places.filter(({role}) => role !== 'src' && role !== 'dst')
@@ -112,6 +122,6 @@ function pairsView(scene) {
         'figure.')),
     maps.length === 0 ?
         notice('No benchmark here names a source and a destination.') :
-        paged(maps, 16, (map) => heatMap(scene, map.title, map.cells), 'cards'),
+        paged(maps, 16, (map) => heatMap(scene, map, best), 'cards'),
   ];
 }

@@ -1,0 +1,136 @@
+"""ci/nightly, with the real suite and with a stand-in that misbehaves on cue."""
+
+import json
+import os
+import pathlib
+import signal
+import subprocess
+import time
+import unittest
+
+from synthetic import BIN, ReportTest, around, document, main, rows
+
+NIGHTLY = pathlib.Path(__file__).resolve().parents[2] / "ci/nightly"
+
+# Writes next.json as its result, after waiting for a signal if told to.
+STAND_IN = """#!/usr/bin/env bash
+printf '%s\\n' "$@" > arguments
+for argument; do [[ $argument != --benchmark_out=* ]] || out=${argument#*=}; done
+if [[ -n ${WAIT:-} ]]; then
+  trap 'cp next.json "$out"; exit 143' TERM
+  touch waiting
+  for ((i = 0; i < 600; ++i)); do sleep 0.1; done
+fi
+[[ ! -e next.json ]] || cp next.json "$out"
+exit "${STATUS:-0}"
+"""
+
+
+class NightlyTest(ReportTest):
+    programs = BIN
+
+    def start(self, *arguments, **variables):
+        path = f"{self.folder}/bin:{os.environ['PATH']}"
+        return subprocess.Popen(
+            [NIGHTLY, "my runs", *arguments], cwd=self.folder, encoding="utf-8",
+            env={**os.environ, "XBENCH_BIN_DIR": str(self.programs), "PATH": path,
+                 **variables},
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def nightly(self, *arguments, status, **variables):
+        process = self.start(*arguments, **variables)
+        output = process.communicate()[0]
+        self.assertEqual(process.returncode, status, output)
+        return output
+
+    def results(self, pattern="*.json"):
+        return sorted((self.folder / "my runs").glob(pattern))
+
+    def page(self):
+        return (self.folder / "my runs/index.html").read_text("utf-8")
+
+
+class RealSuite(NightlyTest):
+    @unittest.skipUnless((BIN / "xbench_suite").exists(), "needs xbench_suite")
+    def test_two_nights(self):
+        short = ["--size=1M", "--benchmark_min_time=0.001", "--threshold=9999"]
+        self.assertIn("no earlier run",
+                      self.nightly(*short, "--benchmark_filter=CPU/(copy|read)/", status=0))
+        output = self.nightly(*short, "--benchmark_filter=CPU/copy/", status=1)
+        self.assertRegex(output, r"MISSING .* CPU/read/")
+        self.assertRegex(output, r"same .* GB/s .* CPU/copy/")
+        first, second = self.results()
+        self.assertEqual(json.loads(first.read_text())["benchmarks"][0]["repetitions"], 9)
+        self.assertIn(second.name, self.page())
+
+
+class StandIn(NightlyTest):
+    def setUp(self):
+        super().setUp()
+        self.programs = self.folder / "bin"
+        self.write("bin/xbench_suite", STAND_IN).chmod(0o755)
+        (self.programs / "xbench_report").symlink_to(BIN / "xbench_report")
+        self.night = 0
+
+    def prepare(self, level, **more):
+        self.night += 1
+        self.write("next.json", document(rows("a", around(level)), night=self.night, **more))
+
+    def test_a_regression_fails_and_is_still_stored_and_shown(self):
+        for level, options, status in [(100, [], 0), (101, [], 0),
+                                       (120, ["--threshold", "25"], 0), (150, [], 1)]:
+            self.prepare(level)
+            output = self.nightly(*options, status=status)
+        self.assertIn("REGRESSION", output)
+        self.assertEqual(len(self.results()), 4)
+        for result in self.results():
+            self.assertIn(result.name, self.page())
+
+    def test_runs_in_the_same_second_are_all_kept(self):
+        self.write("bin/date", "#!/bin/sh\necho 20260101T000000Z").chmod(0o755)
+        for level in (100, 101, 102):
+            self.prepare(level)
+            self.nightly(status=0)
+        self.assertEqual(len({file.read_text() for file in self.results()}), 3)
+
+    def test_a_failed_benchmark_fails_the_first_night(self):
+        self.prepare(100, failures=[("b", "mismatch at offset 8")])
+        self.nightly(STATUS="1", status=1)
+        self.assertIn("mismatch at offset 8", self.page())
+
+    def test_expectations(self):
+        self.prepare(100)
+        self.write("expect.json", {"floors": [{"match": "a", "max_ns": 50}]})
+        self.assertIn("time limit", self.nightly("--expect=expect.json", status=1))
+
+    def test_the_users_arguments_come_after_the_defaults(self):
+        self.prepare(100)
+        self.nightly("--benchmark_repetitions=5", "--nights=3", "a b", status=0)
+        self.assertEqual((self.folder / "arguments").read_text().splitlines()[:3],
+                         ["--benchmark_repetitions=9", "--benchmark_repetitions=5", "a b"])
+        self.nightly("--benchmark_out=elsewhere.json", status=2)
+
+    def test_a_mistake_in_its_own_options_stops_it_before_the_suite(self):
+        for option in ["--threshold=five", "--nights=0", "--min-step=x", "--expect=no.json"]:
+            self.assertIn(option.split("=")[1], self.nightly(option, status=2))
+        self.assertFalse((self.folder / "arguments").exists())
+
+    def test_no_result_is_an_error(self):
+        self.assertIn("wrote no result", self.nightly(status=2))
+        self.nightly(STATUS="139", status=139)
+        self.assertEqual(self.results(), [])
+
+    def test_one_run_at_a_time_and_an_interrupted_one_is_kept_aside(self):
+        self.prepare(100)
+        first = self.start(WAIT="1")
+        while not (self.folder / "waiting").exists() and first.poll() is None:
+            time.sleep(0.02)
+        self.assertIn("another run", self.nightly(status=2))
+        first.send_signal(signal.SIGTERM)
+        self.assertIn("what it finished", first.communicate()[0])
+        self.assertEqual(first.returncode, 143)
+        self.assertEqual((len(self.results()), len(self.results(".incomplete/*"))), (0, 1))
+
+
+if __name__ == "__main__":
+    main()
