@@ -7,12 +7,6 @@ add_library(xbench_report_lib STATIC
   read_context.cc read_run.cc statistics.cc steps.cc text.cc)
 target_link_libraries(xbench_report_lib PRIVATE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-# Parsing is nearly all of a dashboard's cost, and this lets GCC inline the
-# lexer's per-character calls.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(json_input.cc PROPERTIES COMPILE_OPTIONS
-    "--param=inline-unit-growth=300;--param=max-inline-insns-single=400;--param=large-function-growth=400")
-endif()
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 add_custom_command(

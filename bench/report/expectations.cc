@@ -88,8 +88,8 @@ std::string ExactPattern(std::string_view name) {
 }  // namespace
 
 Expectations ParseExpectations(std::string_view bytes) {
-  auto members = Members(ParseJson(bytes, Author::kPerson), "an --expect file",
-                         {"devices", "floors"});
+  auto members =
+      Members(ParseTypedJson(bytes), "an --expect file", {"devices", "floors"});
   Expectations expectations;
   if (!members["devices"].is_null()) {
     for (const auto& [kind, value] :

@@ -16,6 +16,7 @@ namespace xbench::report {
 namespace {
 
 using nlohmann::json;
+using Event = json::parse_event_t;
 
 // Far above any result file, and far below what overflows the stack.
 constexpr int kMaxDepth = 200;
@@ -123,20 +124,6 @@ class Normaliser {
   int depth_ = 0;
 };
 
-json ParseWithUniqueKeys(const std::string& text) {
-  std::vector<std::set<std::string>> keys;
-  return json::parse(text, [&](int, json::parse_event_t event, json& value) {
-    if (event == json::parse_event_t::object_start) keys.emplace_back();
-    if (event == json::parse_event_t::object_end) keys.pop_back();
-    if (event == json::parse_event_t::key &&
-        !keys.back().insert(value.get<std::string>()).second) {
-      throw InputError(fmt::format(
-          "the key {} stands twice in one object; keep one", value.dump()));
-    }
-    return true;
-  });
-}
-
 std::string ExplainSyntaxError(std::string_view text, size_t position) {
   if (position > text.size()) {
     return "it is truncated: the JSON stops before its end. Copy it again, or "
@@ -153,9 +140,9 @@ std::string ExplainSyntaxError(std::string_view text, size_t position) {
       std::ranges::count(before, '\n') + 1, ValidUtf8(excerpt));
 }
 
-}  // namespace
-
-json ParseJson(std::string_view bytes, Author author) {
+// `remedy` is for a file that is not JSON at all.
+json Parse(std::string_view bytes, std::string_view remedy,
+           const json::parser_callback_t& callback) {
   if (bytes.starts_with("\x1f\x8b")) {
     throw InputError("it is compressed; unpack it with gunzip");
   }
@@ -168,18 +155,46 @@ json ParseJson(std::string_view bytes, Author author) {
     throw InputError(fmt::format(
         "it is not JSON: it starts with '{}'. {}",
         ValidUtf8(trimmed.substr(0, std::min<size_t>(trimmed.find('\n'), 30))),
-        author == Author::kPerson
-            ? "It must start with {"
-            : "Write results with --benchmark_out=FILE.json"));
+        remedy));
   }
   try {
-    return author == Author::kPerson ? ParseWithUniqueKeys(text)
-                                     : json::parse(text);
+    return json::parse(text, callback);
   } catch (const json::parse_error& error) {
     throw InputError(ExplainSyntaxError(text, error.byte));
   } catch (const json::out_of_range&) {
     throw InputError("it holds a number too large to be a measurement");
   }
+}
+
+}  // namespace
+
+json ParseTypedJson(std::string_view bytes) {
+  std::vector<std::set<std::string>> keys;  // Of each open object.
+  const auto refuse_twins = [&](int, Event event, const json& value) {
+    if (event == Event::object_start) keys.emplace_back();
+    if (event == Event::object_end) keys.pop_back();
+    if (event == Event::key &&
+        !keys.back().insert(value.get<std::string>()).second) {
+      throw InputError(fmt::format(
+          "the key {} stands twice in one object; keep one", value.dump()));
+    }
+    return true;
+  };
+  return Parse(bytes, "It must start with {", refuse_twins);
+}
+
+json ParseResultJson(std::string_view bytes,
+                     const std::function<void(const json&)>& take_row) {
+  bool in_rows = false;
+  const auto divert_rows = [&](int depth, Event event, const json& value) {
+    if (depth == 1 && event == Event::key) in_rows = value == "benchmarks";
+    if (depth == 1 && event == Event::object_start) in_rows = false;
+    if (!in_rows || depth != 2 || event != Event::object_end) return true;
+    take_row(value);
+    return false;
+  };
+  return Parse(bytes, "Write results with --benchmark_out=FILE.json",
+               divert_rows);
 }
 
 std::optional<double> AsNumber(const json& value) {

@@ -210,7 +210,16 @@ class RowReader {
 }  // namespace
 
 Run ParseRun(std::string_view bytes) {
-  const json document = ParseJson(bytes, Author::kProgram);
+  RowReader reader;
+  size_t number = 0;
+  std::optional<std::string> bad_row;
+  const json document = ParseResultJson(bytes, [&](const json& row) {
+    try {
+      reader.AddRow(row, ++number);
+    } catch (const InputError& error) {
+      if (!bad_row) bad_row = error.what();
+    }
+  });
   Run run;
   // The format comes first, as a newer one may lay out the rest otherwise.
   ReadContext(Field(document, "context"), run);
@@ -222,9 +231,11 @@ Run ParseRun(std::string_view bytes) {
                     "\"benchmarks\" array. {}",
                     kRemedy));
   }
-  RowReader reader;
-  size_t number = 0;
-  for (const json& row : rows) reader.AddRow(row, ++number);
+  if (bad_row) throw InputError(*bad_row);
+  if (!rows.empty()) {
+    throw InputError(
+        fmt::format("one of its benchmarks is not an object. {}", kRemedy));
+  }
   for (const json& failure : failures) reader.AddFailure(failure);
   reader.Finish(run);
   if (run.benchmarks.empty() && run.failures.empty() && run.skipped.empty()) {

@@ -72,7 +72,10 @@ class Input(ReportTest):
                 (document([{"name": "a", "real_time": "1,5"}]), "not a number"),
                 (document(rows("a", [1], time_unit="min")), "time_unit"),
                 (document(rows("a", [1]), xbench_devices="gpu0"), "xbench_devices"),
-                ({"context": {"xbench_format": "2"}}, "is 2, newer than format 1")]:
+                ({"benchmarks": [7]}, "not an object"),
+                ({"benchmarks": {"a": {}}}, "not a Google Benchmark result"),
+                ({"benchmarks": [{}], "context": {"xbench_format": "2"}},
+                 "is 2, newer than format 1")]:
             with self.subTest(cause):
                 self.write("bad.json", content)
                 done = self.report("compare", good, "bad.json", status=2)
