@@ -144,7 +144,6 @@ class Checker {
     result_.measured = judgements_.size();
     result_.judged = std::ranges::count(judgements_, true, &Judgement::judged);
     AddSlowFindings();
-    std::ranges::stable_sort(result_.findings, {}, &Finding::kind);
     AddCauses(Kind::kFailed, "failed");
     AddCauses(Kind::kSlow, "slow");
     AddNotes();
@@ -153,7 +152,10 @@ class Checker {
 
  private:
   void Add(Kind kind, const std::string& name, const std::string& reason) {
-    result_.findings.push_back({kind, name, reason});
+    std::vector<Finding>& findings = result_.findings;
+    findings.insert(
+        std::ranges::upper_bound(findings, kind, {}, &Finding::kind),
+        {kind, name, reason});
   }
 
   std::vector<std::string> TuningSettings() const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <tuple>
 
 #include "bench/report/context_changes.h"
 #include "bench/report/text.h"
@@ -142,8 +143,9 @@ Comparison Compare(const Baseline& baseline, const Run& current,
   for (ComparedBenchmark& row : result.rows) {
     if (row.change) row.verdict = Judge(row, threshold);
   }
-  std::ranges::stable_sort(result.rows, {}, [](const ComparedBenchmark& row) {
-    return std::pair(row.verdict, -row.change.value_or(0));
+  std::ranges::sort(result.rows, {}, [](const ComparedBenchmark& row) {
+    return std::tuple(row.verdict, -row.change.value_or(0),
+                      std::string_view(row.name));
   });
   return result;
 }

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 #include <thread>
+#include <tuple>
 
 #include "bench/report/files.h"
 #include "bench/report/input_error.h"
@@ -179,7 +180,9 @@ History ReadHistory(const std::string& folder,
     runs.push_back(std::move(*entry.run));
   }
   for (auto& [host, runs] : history.hosts) {
-    std::ranges::stable_sort(runs, {}, &Run::timestamp);
+    std::ranges::sort(runs, {}, [](const Run& run) {
+      return std::tie(run.timestamp, run.file);
+    });
   }
   return history;
 }

@@ -43,9 +43,10 @@ std::string Join(const std::vector<std::string>& parts,
 
 std::optional<double> ParseNumber(std::string_view text) {
   text = Trim(text);
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(begin, end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value)) {
     return std::nullopt;
   }
