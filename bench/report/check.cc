@@ -24,8 +24,10 @@ constexpr uint64_t kLargeBytes = 64 << 20;
 
 // Settings that leave a large transfer's speed alone. Any other may be meant to
 // hold it back, as --sub-executors=1 is.
-constexpr std::array<std::string_view, 3> kNeutralSettings = {"size", "require",
-                                                              "validate"};
+constexpr auto kNeutralSettings = std::to_array<std::string_view>(
+    {"alias-gpus", "benchmark_min_time", "deadline", "dma-by", "gpu-memory",
+     "host-memory", "iterations", "require", "size", "validate",
+     "validate-sources"});
 
 // What the rules found out about one benchmark.
 struct Judgement {
@@ -172,12 +174,15 @@ class Checker {
 
   // The share of its ceiling that a benchmark must reach. It is 0 where a
   // healthy machine may be slow: presets and transfer files choose their own
-  // resources, and pageable or staged memory is copied twice.
+  // resources, a staged copy moves twice, and other kinds of memory, such as
+  // pageable, trade speed for something else.
   double DueCeilingShare(const Benchmark& benchmark) const {
     const NameParts name = ParseName(benchmark.name);
     if (name.family == Lower(name.family) || name.size < kLargeBytes ||
         name.others.size() != 1 || benchmark.HasMark("staged_through_host") ||
-        std::ranges::count(name.places, "-pageable", &Place::memory) > 0) {
+        std::ranges::any_of(
+            name.places,
+            [](const Place& place) { return !place.memory.empty(); })) {
       return 0;
     }
     // Both directions seldom run at full speed together, and one copy engine

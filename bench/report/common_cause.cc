@@ -34,7 +34,13 @@ std::vector<Case> Evidence(const Run& run, const std::set<std::string>& bad) {
     if (!shapes.contains(parts.shape)) return;
     Case& added =
         cases.emplace_back(Case{parts.family, {}, bad.contains(name)});
-    for (const Place& place : parts.places) added.devices.insert(place.device);
+    for (const Place& place : parts.places) {
+      if (!place.IsAll()) added.devices.insert(place.device);
+      for (const auto& [id, device] : run.devices) {
+        if (place.IsAll() && device.kind == place.kind)
+          added.devices.insert(id);
+      }
+    }
   };
   for (const Benchmark& benchmark : run.benchmarks) add(benchmark.name);
   for (const Failure& failure : run.failures) {

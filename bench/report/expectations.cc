@@ -150,7 +150,8 @@ std::map<std::string, int> CountDevices(const Run& run) {
   std::set<std::string> seen;
   const auto count_places = [&](const std::string& name) {
     for (const Place& place : ParseName(name).places) {
-      if (seen.insert(place.device).second) ++counts[place.kind];
+      if (!place.IsAll() && seen.insert(place.device).second)
+        ++counts[place.kind];
     }
   };
   for (const Benchmark& benchmark : run.benchmarks)

@@ -31,11 +31,15 @@ std::optional<Place> ParsePlace(std::string_view part) {
     place.rank = std::string(rank) + "-";
   }
   for (const char* kind : {"cpu", "gpu", "nic"}) {
-    const std::string_view device = TakeNumbered(part, kind);
-    if (device.empty()) continue;
+    std::string device(TakeNumbered(part, kind));
+    if (device.empty()) {
+      device = std::string(kind) + "s";
+      if (place.role.empty() || !part.starts_with(device)) continue;
+      part.remove_prefix(device.size());
+    }
     if (!part.empty() && !part.starts_with('-')) return std::nullopt;
     place.kind = kind;
-    place.device = place.rank + std::string(device);
+    place.device = place.rank + device;
     place.memory = part;
     return place;
   }
@@ -70,7 +74,8 @@ NameParts ParseName(std::string_view name) {
     std::string without_size = part;
     const std::optional<uint64_t> size = ParseSize(part, size_prefix);
     if (std::optional<Place> place = ParsePlace(part)) {
-      shape = Join({place->role, place->kind + place->memory}, ":");
+      if (!place->IsAll())
+        shape = Join({place->role, place->kind + place->memory}, ":");
       parts.places.push_back(std::move(*place));
     } else if (size && !parts.size) {
       parts.size = size;

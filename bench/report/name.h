@@ -13,6 +13,9 @@ namespace xbench::report {
 
 // A part of a name such as "src:r1-gpu0-fine".
 struct Place {
+  // Whether it stands for every device of its kind, as "dst:gpus" does.
+  bool IsAll() const { return device.ends_with('s'); }
+
   std::string role;    // "src". Empty where the place stands alone.
   std::string rank;    // "r1-", or empty.
   std::string kind;    // "gpu".

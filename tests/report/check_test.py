@@ -1,10 +1,13 @@
 """xbench_report check and expect."""
 
 import json
+import os
 import random
+import subprocess
+import unittest
 
-from synthetic import (HOSTILE, ReportTest, device, document, main, name, rows,
-                       server)
+from synthetic import (BIN, HOSTILE, ReportTest, device, document, main, name,
+                       rows, server)
 
 
 def slow(*gpus, share=0.7):
@@ -118,6 +121,21 @@ class LikePairs(CheckTest):
     def test_it_says_when_it_could_judge_nothing(self):
         text = self.check(document(rows("BM_sort/8", [5])), status=0)
         self.assertIn("0 of 1 figure judged", text)
+
+
+@unittest.skipUnless((BIN / "xbench_suite_double").exists(), "needs the GPU double")
+class SuiteOutput(CheckTest):
+    def test_the_gpu_that_corrupts_data_is_named(self):
+        suite = subprocess.run(
+            [BIN / "xbench_suite_double", "--size=64K", "--benchmark_filter=DMA/copy|/dma/",
+             "--benchmark_min_time=1x", "--benchmark_format=json"],
+            env={**os.environ, "XBENCH_DOUBLE": "gpus=4,fault=flip_bit,faulty_gpu=2"},
+            capture_output=True, check=False)
+        expect = self.write("expect.json", {"devices": {"gpu": 8}})
+        text = self.check(suite.stdout, "--expect", expect, status=1)
+        self.assertRegex(text, r"FAILED .*:gpus/")
+        self.assertRegex(causes(text)[0], r"^all \d+ failed benchmarks involve gpu2$")
+        self.assertIn("expected 8 gpus, found 4\n", text)
 
 
 class Ceilings(CheckTest):

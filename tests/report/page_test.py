@@ -37,6 +37,8 @@ def write_history(folder):
                        failures=[("<!--<script>", HOSTILE)], night=night,
                        host="z" + HOSTILE, note=HOSTILE * night)
         (folder / f"odd{night}.json").write_text(json.dumps(odd))
+    fan = document(rows(name("broadcast/dma", "gpu0", "gpus", "gpu0"), [5]), host="wide")
+    (folder / "fan.json").write_text(json.dumps(fan))
     (folder / "calm.json").write_text(json.dumps(document(rows("a", [5]), host="calm")))
     (folder / "<b>cut.json").write_text("{")
 
@@ -114,6 +116,10 @@ class Page(unittest.TestCase):
         self.assertAlmostEqual(float(self.find(f"a[title^='{STEPPED}']").text), 55, delta=1.5)
         self.navigate(f"a[title^='{STEPPED}']")
         self.assertEqual(self.texts("h2.name"), [STEPPED.removesuffix("/manual_time")])
+
+    def test_a_transfer_to_all_gpus_is_not_drawn_as_a_local_one(self):
+        self.open(view="pairs", host="wide")
+        self.assertEqual(self.texts("th"), ["GB/s", "gpus", "gpu0"])
 
     def test_a_search_does_not_make_a_slow_pair_look_like_the_best(self):
         def colour(**route):

@@ -117,9 +117,9 @@ function pairsView(scene) {
   maps.sort((a, b) => b.cells.length - a.cells.length);
   return [
     html('div', {class: 'toolbar'}, runPicker(scene), aside(
-        'Rows are sources, columns destinations. Colour runs from blue, the ' +
-        'best pair of its kind, to orange, half that or less. * is a marked ' +
-        'figure.')),
+        'Rows are sources, columns destinations; a read ends, and a write ' +
+        'starts, at the device that runs it. Blue is the best pair of its ' +
+        'kind, orange half that or less. * is a marked figure.')),
     maps.length === 0 ?
         notice('No benchmark here names a source and a destination.') :
         paged(maps, 16, (map) => heatMap(scene, map, best), 'cards'),

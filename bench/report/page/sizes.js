@@ -55,9 +55,11 @@ function sizeChart({host, run, width}, title, curves) {
  */
 function sizeChartTitle({operation, places, unit}) {
   const kinds = [...new Set(places.map(({device}) => device))]
-      .map((device) => device.replace(/^r\d+-|\d+$/g, '').toUpperCase()).sort();
-  const where = kinds.length === 0 ? '' : kinds.length === 1 ?
-      `, within a ${kinds[0]}` : `, between ${kinds.join(' and ')}`;
+      .map((device) => device.replace(/^r\d+-|\d+$/g, '').toUpperCase()
+          .replace(/^(.*)S$/, 'all $1s')).sort();
+  const where = kinds.length === 0 ? '' :
+      kinds.length > 1 ? `, between ${kinds.join(' and ')}` :
+      `, ${kinds[0].startsWith('all') ? 'among' : 'within a'} ${kinds[0]}`;
   return operation + where + (unit === 'ns' ? ' (time)' : '');
 }
 
