@@ -23,9 +23,19 @@ add_library(xbench_executors STATIC
   machine.cc
   module.cc
   physics.cc
+  rdma/endpoint.cc
+  rdma/locked_memory.cc
   rdma/nic_executor.cc
+  rdma/nic_jobs.cc
   rdma/nic_rules.cc
+  rdma/probe.cc
+  rdma/record.cc
+  rdma/registration.cc
+  rdma/round_trip_job.cc
   rdma/route.cc
+  rdma/stream_job.cc
+  rdma/thread_places.cc
+  rdma/window.cc
   runner.cc
   sampler.cc
   threaded_job.cc
@@ -50,3 +60,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 add_subdirectory(gpu/module)
+add_subdirectory(rdma/module)

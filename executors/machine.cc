@@ -4,23 +4,39 @@
 
 #include "executors/gpu/context.h"
 #include "executors/module.h"
+#include "executors/rdma/probe.h"
+#include "executors/rdma/registration.h"
+#include "executors/rdma/runtime.h"
 #include "executors/worker.h"
 #include "topology/discover.h"
+#include "topology/nic_join.h"
 #include "topology/nic_selection.h"
 
 namespace xbench {
 namespace {
 
-void LoadGpuRuntime(const std::string& module, const std::string& title,
-                    const std::string& sdk, Backends& backends) {
+// Null, with the reason in `backends`, if the module has nothing to offer.
+template <typename Open>
+std::invoke_result_t<Open> Load(const std::string& module, const char* entry,
+                                const std::string& title,
+                                const std::string& sdk, Backends& backends) {
   try {
-    auto* open = OpenModule(module, sdk).Find<OpenGpuRuntime>(kGpuEntryPoint);
+    auto* open = OpenModule(module, sdk).Find<Open>(entry);
     if (open == nullptr) {
       throw Error("the module is from another version of xbench; rebuild it");
     }
-    backends.gpu_runtimes.emplace_back(open());
+    return open();
   } catch (const Error& error) {
     backends.missing.push_back({title, error.what()});
+    return nullptr;
+  }
+}
+
+void LoadGpuRuntime(const std::string& module, const std::string& title,
+                    const std::string& sdk, Backends& backends) {
+  if (GpuRuntime* runtime =
+          Load<OpenGpuRuntime>(module, kGpuEntryPoint, title, sdk, backends)) {
+    backends.gpu_runtimes.emplace_back(runtime);
   }
 }
 
@@ -30,7 +46,14 @@ Backends LoadBackends() {
   Backends backends;
   LoadGpuRuntime("cuda", "NVIDIA GPUs (CUDA)", "the CUDA toolkit", backends);
   LoadGpuRuntime("hip", "AMD GPUs (HIP)", "ROCm's hipcc", backends);
+  LoadNicRuntime(backends);
   return backends;
+}
+
+void LoadNicRuntime(Backends& backends) {
+  backends.nic_runtime.reset(Load<OpenNicRuntime>("verbs", kNicEntryPoint,
+                                                  "RDMA NICs (verbs)",
+                                                  "libibverbs-dev", backends));
 }
 
 Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics)
@@ -45,8 +68,35 @@ Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics)
                              backends_.missing.begin(),
                              backends_.missing.end());
   if (alias_gpus > 0) AliasGpus(topology_, alias_gpus);
-  for (Nic& nic : topology_.nics) nic.fault = "this build has no verbs module";
-  SelectNics(nics, topology_);
+  DiscoverNics(nics);
+}
+
+void Machine::DiscoverNics(const NicSelection& selection) {
+  std::vector<std::string> wanted;
+  std::vector<Nic> unwanted;
+  if (backends_.nic_runtime) {
+    for (const std::string& name : backends_.nic_runtime->DeviceNames()) {
+      if (NicFilterKeeps(selection.filter, name)) {
+        wanted.push_back(name);
+      } else {
+        unwanted.push_back({.name = name});
+      }
+    }
+  }
+  std::vector<Nic> listed = ProbeNics(wanted);
+  listed.insert(listed.end(), unwanted.begin(), unwanted.end());
+  JoinNics(listed, "/sys", topology_);
+  SelectNics(selection, topology_);
+
+  const std::vector<int> usable = UsableNics(topology_);
+  if (usable.empty()) return;
+  // Only trying tells: it depends on the kernel, both drivers and the limits.
+  for (const auto& runtime : backends_.gpu_runtimes) {
+    const auto trials = TryGpuDirect(*this, runtime->vendor(), usable);
+    for (size_t i = 0; i < trials.size(); ++i) {
+      topology_.nics[usable[i]].gpu_direct.push_back(trials[i]);
+    }
+  }
 }
 
 Machine::~Machine() = default;
@@ -62,6 +112,12 @@ GpuContext& Machine::gpu(int index) {
     context = std::make_unique<GpuContext>(*this, **runtime, physical);
   }
   return *context;
+}
+
+NicDevice& Machine::nic(int index) {
+  std::unique_ptr<NicDevice>& device = nics_[index];
+  if (!device) device = backends_.nic_runtime->Open(topology_.nics[index].name);
+  return *device;
 }
 
 std::vector<Worker*> Machine::Team(int node, int first, int count) {

@@ -15,20 +15,26 @@
 namespace xbench {
 
 class GpuContext;
+class NicDevice;
+class NicRuntime;
 class Worker;
 
 struct Backends {
   std::vector<std::unique_ptr<GpuRuntime>> gpu_runtimes;  // One per vendor.
+  std::shared_ptr<NicRuntime> nic_runtime;  // Null if there is no NIC.
   std::vector<Omission> missing;
 };
 
 // Every back end that works here, and the reason for each that does not.
 Backends LoadBackends();
+// The part of that which loads verbs.
+void LoadNicRuntime(Backends& backends);
 
 // Not thread-safe.
 class Machine {
  public:
-  // If `alias_gpus` is not 0, presents the first GPU as that many.
+  // If `alias_gpus` is not 0, presents the first GPU as that many. Opens
+  // no NIC that `nics` filters out.
   explicit Machine(Backends backends, int alias_gpus = 0,
                    const NicSelection& nics = {});
   Machine(const Machine&) = delete;
@@ -40,6 +46,9 @@ class Machine {
   // Starts the GPU on first use. Aliases share a context.
   GpuContext& gpu(int index);
 
+  // Opens a usable NIC on first use.
+  NicDevice& nic(int index);
+
   // `count` persistent threads, each bound to one CPU of `node`. Teams with
   // disjoint ranges of `first` to `first + count` share no thread.
   std::vector<Worker*> Team(int node, int first, int count);
@@ -49,9 +58,12 @@ class Machine {
   void set_wait_seconds(double seconds) { wait_seconds_ = seconds; }
 
  private:
+  void DiscoverNics(const NicSelection& selection);
+
   Backends backends_;
   Topology topology_;
   std::map<int, std::unique_ptr<GpuContext>> contexts_;
+  std::map<int, std::unique_ptr<NicDevice>> nics_;
   std::map<int, std::vector<std::unique_ptr<Worker>>> workers_;
   double wait_seconds_ = RunOptions().deadline_seconds;
 };

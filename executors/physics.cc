@@ -4,6 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "executors/rdma/nic_rules.h"
+
 namespace xbench {
 namespace {
 
@@ -17,6 +19,7 @@ class Loads {
   explicit Loads(const Topology& topology) : topology_(topology) {}
 
   void Add(const Transfer& transfer) {
+    if (KindOf(transfer.engine) == DeviceKind::kNic) return AddRdma(transfer);
     if (KindOf(transfer.engine) != DeviceKind::kGpu ||
         StagedThroughHost(topology_, transfer)) {
       known_ = false;
@@ -53,7 +56,7 @@ class Loads {
   }
 
  private:
-  enum class Kind { kMemory, kHostLink, kFabric };
+  enum class Kind { kMemory, kHostLink, kFabric, kNicLink, kNicPort };
   static constexpr int kOutside = -1;  // The host, or a switch.
 
   void Use(Kind kind, int from, int to, std::optional<double> rate,
@@ -90,6 +93,38 @@ class Loads {
     } else {
       Use(Kind::kFabric, a, b, link.rate, bytes);
     }
+  }
+
+  void AddRdma(const Transfer& transfer) {
+    const auto bytes = static_cast<double>(transfer.bytes);
+    const Place host;
+    Access(transfer.sources.front(), bytes);
+    Cross(transfer.sources.front(), host, bytes);
+    Cross(host, transfer.destinations.front(), bytes);
+    Access(transfer.destinations.front(), bytes);
+    const int from = SourceNic(transfer);
+    const int to = DestinationNic(transfer);
+    const Nic& sender = topology_.nics.at(from);
+    const Nic& receiver = topology_.nics.at(to);
+    Use(Kind::kNicLink, kOutside, CardOf(from), sender.pcie.rate, bytes);
+    Use(Kind::kNicLink, CardOf(to), kOutside, receiver.pcie.rate, bytes);
+    if (from == to) return;  // It turns round inside the NIC.
+    Use(Kind::kNicPort, from, kOutside, PortRate(sender), bytes);
+    Use(Kind::kNicPort, kOutside, to, PortRate(receiver), bytes);
+  }
+
+  static std::optional<double> PortRate(const Nic& nic) {
+    return nic.Port() != nullptr ? nic.Port()->rate : std::nullopt;
+  }
+
+  // The first NIC on the same PCIe link: a card has a function for each port.
+  int CardOf(int nic) const {
+    const auto slot = [](const Nic& each) {
+      return each.pci_address.substr(0, each.pci_address.find('.'));
+    };
+    const std::vector<Nic>& nics = topology_.nics;
+    return static_cast<int>(std::ranges::find(nics, slot(nics[nic]), slot) -
+                            nics.begin());
   }
 
   const Topology& topology_;

@@ -7,6 +7,7 @@ add_library(xbench_topology STATIC
   limits.cc
   nic.cc
   nic_affinity.cc
+  nic_join.cc
   nic_selection.cc
   nvml.cc
   pci.cc

@@ -1,12 +1,12 @@
 #include "topology/hwloc_devices.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <map>
 #include <tuple>
 
 #include "topology/gpu_links.h"
+#include "topology/nic_join.h"
 #include "topology/system_file.h"
 
 namespace xbench {
@@ -213,9 +213,7 @@ std::vector<Nic> ReadNics(const HwlocTree& tree,
       nic.pcie = PcieLinkOf(object->parent);
     }
   }
-  std::ranges::sort(nics, [](const Nic& a, const Nic& b) {
-    return strverscmp(a.name.c_str(), b.name.c_str()) < 0;
-  });
+  SortByName(nics);
   return nics;
 }
 

@@ -36,15 +36,44 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(
     features, alias_of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GpuLink, from, to, kind, hops,
                                                 switched, rate, peer_access)
+NLOHMANN_JSON_SERIALIZE_ENUM(LinkLayer, {{LinkLayer::kInfiniBand, "infiniband"},
+                                         {LinkLayer::kEthernet, "ethernet"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Gid, index, bytes, roce_v2)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(NicPort, number, state,
+                                                link_layer, rate, mtu, lid,
+                                                grh_required, max_message_bytes,
+                                                gids)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GpuDirect, vendor, works,
+                                                detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Nic, name, pci_address, uuid,
-                                                driver, numa_node, pcie)
+                                                driver, numa_node, socket_nodes,
+                                                pcie, fault, ports,
+                                                max_queue_pairs, gpu_direct)
+
+namespace {
+
+std::string OneLine(const nlohmann::json& json) {
+  return json.dump(-1, ' ', /*ensure_ascii=*/true,
+                   nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string SerializeNic(const Nic& nic) { return OneLine(nic); }
+
+Nic DeserializeNic(const std::string& text) {
+  try {
+    return nlohmann::json::parse(text).get<Nic>();
+  } catch (const nlohmann::json::exception& error) {
+    throw Error(error.what());
+  }
+}
 
 std::string SerializeDevices(const Topology& topology) {
   const nlohmann::json devices = {{"gpus", topology.gpus},
                                   {"links", topology.links},
                                   {"nics", topology.nics}};
-  return devices.dump(-1, ' ', /*ensure_ascii=*/true,
-                      nlohmann::json::error_handler_t::replace);
+  return OneLine(devices);
 }
 
 void DeserializeDevices(const std::string& text, Topology& topology) {

@@ -16,6 +16,10 @@ std::string SerializeDevices(const Topology& topology);
 // default, so older files stay readable. Throws Error on damaged text.
 void DeserializeDevices(const std::string& text, Topology& topology);
 
+// The same for one NIC, without the user's choice of port and GID.
+std::string SerializeNic(const Nic& nic);
+Nic DeserializeNic(const std::string& text);
+
 }  // namespace xbench
 
 #endif  // XBENCH_TOPOLOGY_SERIALIZE_H_

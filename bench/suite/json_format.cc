@@ -63,7 +63,15 @@ Json Devices(const Topology& topology) {
     devices.push_back(json);
   }
   for (size_t index = 0; index < topology.nics.size(); ++index) {
-    devices.push_back(BusDevice("nic", index, topology.nics[index]));
+    Json json = BusDevice("nic", index, topology.nics[index]);
+    if (const NicPort* port = topology.nics[index].Port()) {
+      json["port"] = {{"number", port->number},
+                      {"state", port->state},
+                      {"link_layer", ToString(port->link_layer)},
+                      {"mtu", port->mtu}};
+      if (port->rate) json["port"]["bytes_per_second"] = *port->rate;
+    }
+    devices.push_back(json);
   }
   return devices;
 }

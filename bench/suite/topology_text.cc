@@ -7,7 +7,9 @@
 #include <set>
 
 #include "bench/suite/text.h"
+#include "executors/rdma/locked_memory.h"
 #include "executors/rdma/route.h"
+#include "topology/nic_affinity.h"
 
 namespace xbench {
 namespace {
@@ -117,6 +119,65 @@ std::string Nics(const Topology& topology) {
   return Section("NICs", table, 5);
 }
 
+// The GID that the NIC uses towards itself and its like.
+std::string ChosenAddress(const Nic& nic) {
+  const NicPort& port = *nic.Port();
+  const Gid gid = ChooseGids(nic, nic).value().first;
+  const std::string kind =
+      port.link_layer == LinkLayer::kInfiniBand
+          ? fmt::format("LID {}{}", port.lid,
+                        port.grh_required ? ", GRH required" : "")
+          : fmt::format("RoCE v{}", gid.roce_v2 ? 2 : 1);
+  return fmt::format("{}: {} ({})", gid.index, ToString(gid.bytes), kind);
+}
+
+std::string Ports(const Topology& topology) {
+  Table table = {{"", "Port", "State", "Link layer", "Rate", "MTU", "GID"}};
+  for (size_t index = 0; index < topology.nics.size(); ++index) {
+    const Nic& nic = topology.nics[index];
+    const std::string name = fmt::format("nic{}", index);
+    if (!nic.fault.empty() && nic.ports.empty()) {
+      table.push_back({name, "-", "inactive", "-", "-", "-", "-"});
+    }
+    for (const NicPort& port : nic.ports) {
+      table.push_back(
+          {name, std::to_string(port.number), port.state,
+           std::string(ToString(port.link_layer)),
+           port.rate ? fmt::format("{:.4g} Gb/s", *port.rate * 8 / 1e9) : "-",
+           std::to_string(port.mtu),
+           nic.Usable() && &port == nic.Port() ? ChosenAddress(nic)
+                                               : "not in use"});
+    }
+  }
+  std::string text = Section("NIC ports", table, table[0].size());
+  if (const auto limit = LockedMemoryLimit();
+      limit && !text.empty() && !topology.planned) {
+    text += fmt::format(
+        "  Without CAP_IPC_LOCK, a benchmark's host buffers must fit in the "
+        "locked-memory limit of {} bytes (ulimit -l).\n",
+        *limit);
+  }
+  return text;
+}
+
+std::string GpusAndNics(const Topology& topology) {
+  constexpr size_t kShown = 3;
+  Table table = {{"", "Nearest NICs", "Memory registers with the first"}};
+  for (int gpu = 0; gpu < std::ssize(topology.gpus); ++gpu) {
+    std::vector<int> nics = NearestNics(topology, gpu);
+    if (nics.empty()) continue;
+    nics.resize(std::min(nics.size(), kShown));
+    std::string verdict = "not tried";
+    for (const GpuDirect& trial : topology.nics[nics[0]].gpu_direct) {
+      if (trial.vendor != topology.gpus[gpu].vendor) continue;
+      verdict = (trial.works ? "yes, through " : "no: ") + trial.detail;
+    }
+    table.push_back({fmt::format("gpu{}", gpu),
+                     fmt::format("nic{}", fmt::join(nics, ", nic")), verdict});
+  }
+  return Section("GPUs and NICs", table, table[0].size());
+}
+
 std::string LeftOut(const Topology& topology, const Plan& plan) {
   std::string text;
   for (const Omission& omission : topology.omissions) {
@@ -193,10 +254,10 @@ std::vector<std::string> NicWarnings(const Topology& topology,
 std::string FormatTopology(const Topology& topology, const Plan& plan) {
   return SummarizeTopology(topology) + "\n" +
          (topology.planned ? "Read from a file; where it does not say, peer "
-                             "access is assumed.\n"
+                             "access and active ports are assumed.\n"
                            : "") +
          Nodes(topology) + Gpus(topology) + Links(topology) + Nics(topology) +
-         LeftOut(topology, plan) +
+         Ports(topology) + GpusAndNics(topology) + LeftOut(topology, plan) +
          fmt::format("\n{} can run.\n", Count(plan.cases.size(), "benchmark"));
 }
 

@@ -59,8 +59,7 @@ Refusal WhyNotRegistered(const Topology& topology, Place place, int nic) {
   return std::nullopt;
 }
 
-Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer,
-                        const RunOptions& options) {
+Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer) {
   if (transfer.engine != Engine::kNicWrite) {
     return "an RDMA round trip is a ping-pong of writes; use a write";
   }
@@ -71,17 +70,14 @@ Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer,
   if (transfer.sub_executors != 1) {
     return "an RDMA round trip uses one queue pair";
   }
-  uint64_t most = options.nic.chunk_bytes;
   for (const int nic : {transfer.device, transfer.sub_index}) {
-    if (const NicPort* port = topology.nics[nic].Port()) {
-      most = std::min(most, port->max_message_bytes);
+    const NicPort* port = topology.nics[nic].Port();
+    if (port != nullptr && transfer.bytes > port->max_message_bytes) {
+      return fmt::format(
+          "an RDMA round trip is one message each way, and nic{} allows {} "
+          "bytes",
+          nic, port->max_message_bytes);
     }
-  }
-  if (transfer.bytes > most) {
-    return fmt::format(
-        "an RDMA round trip is one message each way, and the ports and "
-        "--nic-chunk-bytes allow {} bytes",
-        most);
   }
   size_t cpus = 0;
   for (const NumaNode& node : topology.nodes) cpus += node.cpus.size();
@@ -121,8 +117,7 @@ int DestinationNic(const Transfer& transfer) {
                                               : transfer.device;
 }
 
-Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer,
-                    const RunOptions& options) {
+Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer) {
   if (transfer.sources.size() != 1 || transfer.destinations.size() != 1) {
     return "an RDMA transfer has one source and one destination";
   }
@@ -142,9 +137,8 @@ Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer,
         std::pair(transfer.destinations[0], DestinationNic(transfer))}) {
     if (Refusal why = WhyNotRegistered(topology, place, nic)) return why;
   }
-  return transfer.pace == Pace::kRoundTrip
-             ? WhyNotRoundTrip(topology, transfer, options)
-             : WhyNotSoMany(topology, transfer);
+  return transfer.pace == Pace::kRoundTrip ? WhyNotRoundTrip(topology, transfer)
+                                           : WhyNotSoMany(topology, transfer);
 }
 
 }  // namespace xbench

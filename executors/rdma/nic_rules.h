@@ -12,8 +12,7 @@ int SourceNic(const Transfer& transfer);
 int DestinationNic(const Transfer& transfer);
 
 // Given a transfer whose places exist.
-Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer,
-                    const RunOptions& options);
+Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer);
 
 }  // namespace xbench
 

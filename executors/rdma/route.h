@@ -3,32 +3,15 @@
 #ifndef XBENCH_EXECUTORS_RDMA_ROUTE_H_
 #define XBENCH_EXECUTORS_RDMA_ROUTE_H_
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "executors/options.h"
+#include "executors/rdma/record.h"
 #include "topology/nic.h"
 
 namespace xbench {
-
-// All that one end of a connection tells the other. It holds no pointer or
-// handle, so that it can travel between processes.
-struct EndpointRecord {
-  int lid = 0;
-  Gid gid;
-  bool needs_grh = false;
-  int mtu = 0;
-  uint64_t max_message_bytes = 0;
-  int reads_served = 0;       // RDMA reads that a queue pair answers at a time.
-  uint32_t first_packet = 0;  // The sequence number that it starts sending at.
-  std::vector<uint32_t> queue_pairs;
-  // The buffer that the other end may read or write.
-  uint64_t address = 0;
-  uint32_t key = 0;
-};
 
 // The fields of a global route header.
 struct Grh {

@@ -1,0 +1,130 @@
+#include "executors/rdma/registration.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "executors/gpu/context.h"
+#include "executors/gpu/gpu_memory.h"
+#include "executors/machine.h"
+#include "executors/rdma/locked_memory.h"
+
+namespace xbench {
+namespace {
+
+std::unique_ptr<NicRegion> ThroughDmaBuf(NicDevice& device, GpuContext& gpu,
+                                         const Buffer& buffer,
+                                         NicAccess access) {
+  if (!gpu.gpu().features.dma_buf) {
+    throw Error(gpu.gpu().vendor == Vendor::kNvidia
+                    ? "the GPU's driver exports none, which takes NVIDIA's "
+                      "open kernel modules and a data-centre GPU"
+                    : "the GPU's runtime exports none, which takes a newer "
+                      "ROCm");
+  }
+  std::byte* start = buffer.block->memory->data();
+  // The region keeps its own reference, so the descriptor may close.
+  const DmaBuf exported =
+      gpu.runtime().ExportDmaBuf(gpu.ordinal(), start, buffer.block->bytes);
+  return device.RegisterDmaBuf(
+      exported.descriptor.get(),
+      exported.offset + (reinterpret_cast<std::byte*>(buffer.words) - start),
+      buffer.words, buffer.count * kWordBytes, access);
+}
+
+std::string PeerMemoryAdvice(Vendor vendor) {
+  if (vendor == Vendor::kAmd) {
+    return "it takes ROCm's amdgpu module, built against an RDMA stack with "
+           "peer memory";
+  }
+  std::error_code error;
+  return std::filesystem::exists("/sys/module/nvidia_peermem", error)
+             ? "nvidia-peermem is loaded, so check the IOMMU and the free "
+               "space in the GPU's BAR1"
+             : "no peer-memory module is loaded, so try `modprobe "
+               "nvidia-peermem`";
+}
+
+// The error holds only the two reasons.
+Registered RegisterOnGpu(NicDevice& device, GpuContext& gpu,
+                         const Buffer& buffer, NicAccess access) {
+  const auto address = reinterpret_cast<uintptr_t>(buffer.words);
+  std::string no_dma_buf;
+  try {
+    return {ThroughDmaBuf(device, gpu, buffer, access),
+            Registered::Method::kDmaBuf, address};
+  } catch (const VerbsError& error) {
+    no_dma_buf = WithLockedMemoryAdvice(error, 0);
+  } catch (const Error& error) {
+    no_dma_buf = error.what();
+  }
+  try {
+    return {device.Register(buffer.words, buffer.count * kWordBytes, access),
+            Registered::Method::kPeerMemory, address};
+  } catch (const VerbsError& error) {
+    throw Error(fmt::format("no DMA-BUF ({}), and no peer memory ({}; {})",
+                            no_dma_buf, WithLockedMemoryAdvice(error, 0),
+                            PeerMemoryAdvice(gpu.gpu().vendor)));
+  }
+}
+
+// Leaves `block` empty if no GPU of the vendor gives memory.
+void AllocateTrialBlock(Machine& machine, Vendor vendor, Block& block) {
+  const std::vector<Gpu>& gpus = machine.topology().gpus;
+  for (int index = 0; index < std::ssize(gpus); ++index) {
+    if (gpus[index].vendor != vendor) continue;
+    block.place = {MemoryKind::kDevice, index};
+    block.bytes = 64 << 10;
+    try {
+      return AllocateRuntimeBlock(machine, block);
+    } catch (const Error&) {
+      block.memory.reset();  // Its own benchmarks will say what is wrong.
+    }
+  }
+}
+
+}  // namespace
+
+Registered Register(Machine& machine, int nic, const Buffer& buffer,
+                    NicAccess access) {
+  NicDevice& device = machine.nic(nic);
+  if (buffer.place().OnHost()) {
+    return {device.Register(buffer.words, buffer.count * kWordBytes, access),
+            Registered::Method::kHost,
+            reinterpret_cast<uintptr_t>(buffer.words)};
+  }
+  GpuContext& gpu = machine.gpu(buffer.place().index);
+  try {
+    return RegisterOnGpu(device, gpu, buffer, access);
+  } catch (const Error& error) {
+    throw Error(fmt::format("nic{} cannot register the memory of {}: {}", nic,
+                            ToString(buffer.place()), error.what()));
+  }
+}
+
+std::vector<GpuDirect> TryGpuDirect(Machine& machine, Vendor vendor,
+                                    const std::vector<int>& nics) {
+  Block block;
+  AllocateTrialBlock(machine, vendor, block);
+  if (!block.memory) return {};
+  const Buffer buffer{&block, reinterpret_cast<uint32_t*>(block.memory->data()),
+                      block.bytes / kWordBytes};
+  std::vector<GpuDirect> trials;
+  for (const int nic : nics) {
+    try {
+      const Registered registered =
+          RegisterOnGpu(machine.nic(nic), machine.gpu(block.place.index),
+                        buffer, {.written = true, .remote = true});
+      trials.push_back({vendor, true,
+                        registered.method == Registered::Method::kDmaBuf
+                            ? "DMA-BUF"
+                            : "peer memory"});
+    } catch (const Error& error) {
+      trials.push_back({vendor, false, error.what()});
+    }
+  }
+  return trials;
+}
+
+}  // namespace xbench

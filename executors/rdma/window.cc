@@ -1,0 +1,82 @@
+#include "executors/rdma/window.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace xbench {
+
+Window::Window(Endpoint& endpoint)
+    : endpoint_(endpoint),
+      chunk_bytes_(endpoint.chunk_bytes()),
+      depth_(endpoint.depth()),
+      burst_(std::clamp(depth_ / 4, 1, kMaxBurst)),
+      pieces_(burst_) {
+  // Shares begin on 256 bytes, unless that would leave a queue pair idle.
+  const uint64_t words = endpoint.plan().buffer.count;
+  const int queue_pairs = endpoint.plan().transfer.sub_executors;
+  const uint64_t unit =
+      std::min(256 / kWordBytes, std::bit_floor(words / queue_pairs));
+  for (int i = 0; i < queue_pairs; ++i) {
+    const Share share = ShareOf(words, unit, i, queue_pairs);
+    lanes_.push_back({.begin = share.first * kWordBytes,
+                      .end = (share.first + share.count) * kWordBytes});
+  }
+}
+
+void Window::Reset(Batch batch) {
+  legs_ = batch.legs;
+  queue_pairs_left_.assign(legs_, static_cast<int>(lanes_.size()));
+  leg_ends_.assign(legs_, {});
+  for (Lane& lane : lanes_) {
+    const uint64_t chunks = (lane.end - lane.begin - 1) / chunk_bytes_ + 1;
+    const uint64_t per_leg = chunks * batch.repeats;
+    lane = {lane.begin, lane.end, lane.begin, per_leg, per_leg, per_leg};
+  }
+}
+
+void Window::Open() {
+  // In rounds, so that the last queue pair starts soon after the first.
+  for (bool posted = true; posted;) {
+    posted = false;
+    for (int i = 0; i < std::ssize(lanes_); ++i) posted |= PostBurst(i);
+  }
+}
+
+bool Window::Advance() {
+  for (const Completion& done : endpoint_.Poll()) {
+    Lane& lane = lanes_[done.queue_pair];
+    lane.in_flight -= static_cast<int>(done.tag);
+    lane.to_complete -= done.tag;
+    if (lane.to_complete == 0) {
+      lane.to_complete = lane.per_leg;
+      const int leg = lane.legs_completed++;
+      if (--queue_pairs_left_[leg] == 0) leg_ends_[leg] = Clock::now();
+    }
+    while (PostBurst(done.queue_pair)) {
+    }
+  }
+  return Done();
+}
+
+bool Window::PostBurst(int queue_pair) {
+  Lane& lane = lanes_[queue_pair];
+  // A burst stays within a leg, so that each leg ends with a completion.
+  const auto count = static_cast<int>(std::min<uint64_t>(burst_, lane.to_post));
+  if (count == 0 || lane.in_flight + count > depth_) return false;
+  for (int i = 0; i < count; ++i) {
+    const uint64_t bytes = std::min(chunk_bytes_, lane.end - lane.next);
+    pieces_[i] = endpoint_.PieceAt(lane.next, bytes);
+    lane.next += bytes;
+    if (lane.next == lane.end) lane.next = lane.begin;
+  }
+  endpoint_.Post(queue_pair, {pieces_.data(), static_cast<size_t>(count)},
+                 /*signalled=*/true, /*tag=*/count);
+  lane.in_flight += count;
+  lane.to_post -= count;
+  if (lane.to_post == 0 && ++lane.legs_posted < legs_) {
+    lane.to_post = lane.per_leg;
+  }
+  return true;
+}
+
+}  // namespace xbench
