@@ -55,6 +55,7 @@ Row MakeRow(const CaseResult& result,
   }
   if (row.aggregate.empty()) {
     const Measurement& own = result.repetitions.at(run.repetition_index);
+    row.iterations = own.mean.repeats;
     row.transfer_seconds = own.mean.transfer_seconds;
     row.counters = own.counters;
     row.marks = own.marks;

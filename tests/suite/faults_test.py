@@ -20,6 +20,12 @@ class Faults(SuiteTest):
             self.assertEqual({row["name"].split("/")[4] for row in document["benchmarks"]}, {"by:gpu1"})
             self.assertRegex(run.stderr, r"gpu0 -> gpu1 by gpu0.* at byte 1000: expected 0x\w+, found 0x")
 
+    def test_interleaved_repetitions_survive_a_failure_and_new_sample_sizes(self):
+        document = self.results(*COPIES, "--benchmark_repetitions=4", "--benchmark_enable_random_interleaving",
+                                double="fault=flip_bit,faulty_gpu=0", status=1)
+        self.assertEqual(len(document["failures"]), 2)
+        self.assertEqual([row["run_type"] for row in document["benchmarks"]].count("iteration"), 8)
+
     def test_a_hung_gpu_fails_at_the_deadline_and_the_rest_runs(self):
         document = self.results("--benchmark_filter=DMA/copy/src:gpu0/dst:gpu0|CPU/read", "--size=256K",
                                 "--deadline=2", double="fault=hang", status=1)
