@@ -8,6 +8,8 @@
 #include "executors/cpu/host_content.h"
 #include "executors/gpu/context.h"
 
+#include "executors/wrong_data.h"
+
 namespace xbench {
 namespace {
 
@@ -48,7 +50,7 @@ bool IsRead(const BoundTransfer& bound) {
 }
 
 [[noreturn]] void Fail(const BoundTransfer& bound, const std::string& what) {
-  throw Error(
+  throw WrongData(
       fmt::format("wrong data in {}: {}", ToString(bound.transfer), what));
 }
 

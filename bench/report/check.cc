@@ -27,7 +27,8 @@ constexpr uint64_t kLargeBytes = 64 << 20;
 constexpr auto kNeutralSettings = std::to_array<std::string_view>(
     {"alias-gpus", "benchmark_min_time", "deadline", "dma-by", "gpu-memory",
      "host-memory", "iterations", "require", "size", "validate",
-     "validate-sources"});
+     "validate-sources", "borders", "csv", "details", "hide-settings",
+     "verbose"});
 
 // What the rules found out about one benchmark.
 struct Judgement {
@@ -173,13 +174,15 @@ class Checker {
   }
 
   // The share of its ceiling that a benchmark must reach. It is 0 where a
-  // healthy machine may be slow: presets and transfer files choose their own
-  // resources, a staged copy moves twice, and other kinds of memory, such as
-  // pageable, trade speed for something else.
+  // healthy machine may be slow: transfer files and presets other than
+  // healthcheck choose their own resources, a staged copy moves twice, and
+  // other kinds of memory, such as pageable, trade speed for something else.
   double DueCeilingShare(const Benchmark& benchmark) const {
     const NameParts name = ParseName(benchmark.name);
-    if (name.family == Lower(name.family) || name.size < kLargeBytes ||
-        name.others.size() != 1 || benchmark.HasMark("staged_through_host") ||
+    const bool chosen =
+        name.family == Lower(name.family) && name.family != "healthcheck";
+    if (chosen || name.size < kLargeBytes || name.others.size() != 1 ||
+        benchmark.HasMark("staged_through_host") ||
         std::ranges::any_of(
             name.places,
             [](const Place& place) { return !place.memory.empty(); })) {
@@ -189,7 +192,7 @@ class Checker {
     // need not fill a bundle of xGMI links.
     const GpuLink* link = GpuLinkOf(run_, name);
     const bool halved =
-        name.others.front() == "bidir" ||
+        name.others.front().ends_with("bidir") ||
         (name.family == "DMA" && link != nullptr && link->kind == "xgmi");
     return options_.min_ceiling_share / (halved ? 2 : 1);
   }

@@ -11,22 +11,39 @@ add_library(xbench_suite_lib STATIC
   command_line.cc
   console_view.cc
   csv_format.cc
+  health_check.cc
   json_format.cc
+  line_file.cc
+  manual.cc
   measure.cc
+  operands.cc
   output.cc
   progress.cc
   selection.cc
   signals.cc
+  stress_run.cc
   suite.cc
   summary.cc
   sweep_fit.cc
+  tables/collective_tables.cc
+  tables/figures.cc
+  tables/latency_tables.cc
+  tables/outcome.cc
+  tables/pair_tables.cc
+  tables/preset_tables.cc
+  tables/sheet.cc
+  tables/table_view.cc
+  tables/test_table.cc
+  tables/tuning_tables.cc
+  target.cc
   text.cc
   topology_text.cc
+  transfer_commands.cc
   ${version_source})
 add_dependencies(xbench_suite_lib xbench_version)
 target_link_libraries(xbench_suite_lib
   PUBLIC xbench_fixtures
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE xbench_report_lib CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)

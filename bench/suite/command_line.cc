@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 
+#include "bench/suite/output.h"
 #include "bench/suite/version.h"
 #include "fixtures/settings_table.h"
 
@@ -15,7 +16,12 @@ constexpr const char* kAbout =
     "Measures how fast data moves between every pair of devices.\n\n"
     "  xbench_suite [OPTIONS]             every pair of this machine\n"
     "  xbench_suite --benchmark_filter='DMA/*'\n"
-    "  xbench_suite topology [OPTIONS]    the devices, and what was left out\n";
+    "  xbench_suite topology [OPTIONS]    the devices, and what was left out\n"
+    "  xbench_suite PRESET [SIZE]         one of `xbench_suite presets`\n"
+    "  xbench_suite FILE [SIZE]           each line of a transfer file\n"
+    "  xbench_suite cmdline SIZE \"LINE\"   one line; see `xbench_suite help`\n"
+    "  xbench_suite dryrun SIZE \"LINE\"    list its transfers, and run none\n"
+    "  xbench_suite envvars               the variables, and their values\n";
 
 // Collects each option's text, and parses all of it afterwards, so that an
 // error can name the flag or variable that it came from.
@@ -31,10 +37,12 @@ class Options {
 
   CLI::App& app() { return app_; }
 
-  // With no `values` it is a switch, which takes a value only after "=".
+  // With no `values` it is a switch, which takes a value only after "=". The
+  // variable is read by `parse_variable`, if there is one.
   void Add(std::string_view group, std::string_view flag,
            const std::string& variable, std::string_view values,
-           std::string help, Parse parse) {
+           std::string help, const Parse& parse,
+           const Parse& parse_variable = {}) {
     const std::string name = fmt::format("--{}", flag);
     if (!variable.empty() && !variable.starts_with("BENCHMARK_")) {
       help += fmt::format(" [{}]", variable);
@@ -45,18 +53,28 @@ class Options {
                              std::string(values));
     option->group(std::string(group))
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    entries_.push_back({option, name, variable, std::move(parse)});
+    entries_.push_back({option, name, variable, parse,
+                        parse_variable ? parse_variable : parse});
   }
 
   void Apply() const {
     for (const Entry& entry : entries_) {
       for (const std::string& text : entry.option->results()) {
-        ParseOne(entry, entry.flag, text);
+        ParseOne(entry.parse, entry.flag, text);
       }
       if (entry.option->count() > 0 || entry.variable.empty()) continue;
-      const char* text = std::getenv(entry.variable.c_str());
-      if (text != nullptr && !Normalize(text).empty()) {
-        ParseOne(entry, entry.variable, text);
+      bool read = false;
+      for (const std::string& name :
+           {entry.variable, std::string(OldName(entry.variable))}) {
+        const char* text = name.empty() ? nullptr : std::getenv(name.c_str());
+        if (text == nullptr || Normalize(text).empty()) continue;
+        if (read) {
+          Warn(fmt::format("{} has no effect beside its new name, {}", name,
+                           entry.variable));
+        } else {
+          ParseOne(entry.parse_variable, name, text);
+        }
+        read = true;
       }
     }
   }
@@ -67,12 +85,13 @@ class Options {
     std::string flag;
     std::string variable;
     Parse parse;
+    Parse parse_variable;
   };
 
-  static void ParseOne(const Entry& entry, const std::string& source,
+  static void ParseOne(const Parse& parse, const std::string& source,
                        const std::string& text) {
     try {
-      entry.parse(text);
+      parse(text);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", source, error.what()));
     }
@@ -106,12 +125,21 @@ void AddOptions(Options& options, CommandLine& line) {
     for (const Setting& setting : group.settings) {
       const Binding& binding = setting.binding;
       const std::string usual = binding.show(Settings());
-      options.Add(
-          group.title, setting.flag, std::string(setting.variable),
-          binding.is_switch ? "" : binding.values,
-          usual.empty() ? std::string(setting.help)
-                        : fmt::format("{} (default {})", setting.help, usual),
-          [&](const std::string& text) { binding.parse(line.settings, text); });
+      const auto with = [&](const auto& parse) -> Options::Parse {
+        return [&](const std::string& text) {
+          parse(line.settings, text);
+          if (setting.variable.empty()) return;
+          line.settings.given.emplace(setting.variable);
+        };
+      };
+      options.Add(group.title, setting.flag, std::string(setting.variable),
+                  binding.is_switch ? "" : binding.values,
+                  usual.empty()
+                      ? std::string(setting.help)
+                      : fmt::format("{} (default {})", setting.help, usual),
+                  with(binding.parse),
+                  with(binding.parse_variable ? binding.parse_variable
+                                              : binding.parse));
     }
   }
   for (const BenchmarkFlag& flag : BenchmarkFlagTable()) {
@@ -133,9 +161,9 @@ void SettleIterations(CommandLine& line) {
     flags.min_seconds.reset();
     flags.exact_iterations = 1;
     settings.iterations = 0;
+    settings.run_seconds = 0;
   }
-  if (settings.iterations > 0 &&
-      (flags.min_seconds || flags.exact_iterations)) {
+  if (settings.FixedLength() && (flags.min_seconds || flags.exact_iterations)) {
     throw InputError(
         "--iterations (NUM_ITERATIONS) and --benchmark_min_time both say how "
         "long to measure; give one");
@@ -144,10 +172,37 @@ void SettleIterations(CommandLine& line) {
     settings.iterations = *flags.exact_iterations;
     if (settings.run.sub_iterations == 0) settings.run.sub_iterations = 1;
   }
-  if (settings.iterations > 0 && flags.warmup_seconds > 0) {
+  if (settings.FixedLength() && flags.warmup_seconds > 0) {
     throw InputError(
         "--benchmark_min_warmup_time does not go with a fixed count of "
         "iterations; use --warmups");
+  }
+}
+
+// The defaults that depend on other settings.
+void SettleDependents(CommandLine& line) {
+  constexpr int64_t kUsualIterations = 10;
+  Settings& settings = line.settings;
+  // The spread of samples that are each a mean of many would understate that of
+  // the transfers.
+  const bool shows_samples =
+      settings.display.iterations || !settings.display.percentiles.empty();
+  if (shows_samples && !settings.given.contains("NUM_SUBITERATIONS")) {
+    settings.run.sub_iterations = 1;
+  }
+  if ((settings.display.iterations || settings.interactive) &&
+      !line.LengthChosen()) {
+    settings.iterations = kUsualIterations;
+  }
+  if (settings.lines.flag_bytes > kWordBytes &&
+      !settings.given.contains("PNP_STRIDE")) {
+    settings.run.gpu.flag_stride = 1;
+  }
+  if (settings.given.contains("FILL_PATTERN") &&
+      settings.given.contains("FILL_COMPRESS")) {
+    Warn("--fill-pattern (FILL_PATTERN) has no effect beside FILL_COMPRESS");
+    settings.run.fill.tile = {};
+    settings.run.fill.tile_bytes = 0;
   }
 }
 
@@ -190,6 +245,7 @@ CommandLine ParseCommandLine(int argc, const char* const* argv) {
   }
   options.Apply();
   SettleIterations(line);
+  SettleDependents(line);
   return line;
 }
 

@@ -22,6 +22,13 @@ struct CommandLine {
   std::vector<std::string> required;  // "gpu", "nic".
   // Set by --help and --version: print this, and do nothing else.
   std::optional<std::string> answer;
+
+  // The user said how long to measure, in one way or another.
+  bool LengthChosen() const {
+    return settings.FixedLength() || flags.min_seconds ||
+           flags.warmup_seconds > 0 ||
+           settings.given.contains("NUM_ITERATIONS");
+  }
 };
 
 // A flag overrides its variable, and the last flag wins. Throws InputError.

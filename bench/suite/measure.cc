@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <array>
@@ -70,20 +71,28 @@ Row MakeRow(const CaseResult& result,
   return row;
 }
 
+// Gives up at a signal, or at the end of the input.
+void WaitForEnter(const char* step) {
+  constexpr int kPollMilliseconds = 100;
+  Complain(fmt::format("press Enter to {}", step));
+  for (char typed = 0; typed != '\n' && PendingSignal() == 0;) {
+    pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+    if (poll(&input, 1, kPollMilliseconds) > 0 &&
+        read(STDIN_FILENO, &typed, 1) != 1) {
+      return;
+    }
+  }
+}
+
+}  // namespace
+
 // The only reporter that the library sees. It turns its runs into rows, drops
 // those of failed benchmarks, and feeds the view.
-class Collector : public benchmark::BenchmarkReporter {
+class Measurer::Collector : public benchmark::BenchmarkReporter {
  public:
-  Collector(Report& report, const std::vector<CaseResult>& results, View& view,
+  Collector(Measurer& owner, const std::vector<CaseResult>& results,
             Progress& progress)
-      : report_(report), results_(results), view_(view), progress_(progress) {}
-
-  // Sends text to wherever the console format was asked for.
-  void Show(const std::string& text) {
-    if (flags().format == Format::kConsole) Print(text);
-    file_text_ += text;
-  }
-  const std::string& file_text() const { return file_text_; }
+      : owner_(owner), results_(results), progress_(progress) {}
 
   bool ReportContext(const Context& /*context*/) override { return true; }
 
@@ -92,7 +101,10 @@ class Collector : public benchmark::BenchmarkReporter {
     if (runs.empty()) return;
     const CaseResult& result = results_.at(runs[0].family_index);
     if (result.Passed()) {
-      for (const Run& run : runs) pending_.push_back(MakeRow(result, run));
+      for (const Run& run : runs) {
+        pending_.emplace_back(MakeRow(result, run)).family_index +=
+            owner_.started_;
+      }
     }
     if (flags().repetitions == 1 || runs[0].run_type == Run::RT_Aggregate) {
       Finish(result);
@@ -100,90 +112,142 @@ class Collector : public benchmark::BenchmarkReporter {
   }
 
  private:
-  const BenchmarkFlags& flags() const { return report_.command.flags; }
+  const BenchmarkFlags& flags() const { return owner_.flags(); }
 
   std::string Text(const CaseResult& result, bool on_display) {
     std::vector<Row> rows = pending_;
-    std::erase_if(
-        rows, [&](const Row& row) { return !report_.Shows(row, on_display); });
-    return view_.Finished(result, rows, on_display && WantsColor(flags()));
+    std::erase_if(rows, [&](const Row& row) {
+      return !owner_.report_.Shows(row, on_display);
+    });
+    return owner_.view_.Finished(result, rows,
+                                 on_display && WantsColor(flags()));
   }
 
   void Finish(const CaseResult& result) {
+    Report& report = owner_.report_;
     progress_.Clear();
     progress_.CountFinished();
     if (result.cancelled) return;
     if (flags().format == Format::kConsole) Print(Text(result, true));
-    if (flags().out_format == Format::kConsole)
-      file_text_ += Text(result, false);
+    if (owner_.KeepsText()) owner_.file_text_ += Text(result, false);
     if (result.failure) {
       const std::string name = FullName(result.what->name);
-      report_.failures.push_back({name, *result.failure});
+      report.failures.push_back({name, *result.failure});
       Complain(fmt::format("{} failed: {}", name, *result.failure));
     }
-    report_.rows.insert(report_.rows.end(), pending_.begin(), pending_.end());
+    report.rows.insert(report.rows.end(), pending_.begin(), pending_.end());
     pending_.clear();
   }
 
-  Report& report_;
+  Measurer& owner_;
   const std::vector<CaseResult>& results_;
-  View& view_;
   Progress& progress_;
   std::vector<Row> pending_;
-  std::string file_text_;
 };
 
-void WriteResults(const Report& report, const std::string& console_text) {
-  const BenchmarkFlags& flags = report.command.flags;
-  const auto format = [&](Format which, bool on_display) {
-    return which == Format::kJson  ? FormatJson(report, on_display)
-           : which == Format::kCsv ? FormatCsv(report, on_display)
-                                   : console_text;
-  };
-  if (flags.format != Format::kConsole) Print(format(flags.format, true));
-  if (!flags.out.empty())
-    ReplaceFile(flags.out, format(flags.out_format, false));
+Measurer::Measurer(const CommandLine& command, const Topology& topology,
+                   Runner& runner, View& view)
+    : runner_(runner),
+      view_(view),
+      report_{.command = command, .topology = topology, .date = Now()},
+      dump_(command.settings.lines.dump_file, "TB_DUMP_CFG_FILE") {
+  // Whatever would stop the results from being written shows now.
+  if (!flags().out.empty()) CheckWritable(flags().out);
+  if (!flags().context.empty()) FormatJson(report_, false);
+  InitializeBenchmarkLibrary(flags(), command.settings.FixedLength());
+  CatchSignals();
 }
 
-}  // namespace
+const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
+  const Settings& settings = report_.command.settings;
+  Batch& batch = batches_.emplace_back(Batch{std::move(cases)});
+  if (started_ == 0) Show(view_.Opening(report_, batch.cases));
 
-int Measure(const CommandLine& command, const Topology& topology,
-            Runner& runner, const std::vector<Case>& cases, View& view) {
-  const BenchmarkFlags& flags = command.flags;
-  Report report{.command = command, .topology = topology, .date = Now()};
-  // Whatever would stop the results from being written shows now.
-  if (!flags.out.empty()) CheckWritable(flags.out);
-  if (!flags.context.empty()) FormatJson(report, false);
-  InitializeBenchmarkLibrary(flags, command.settings.iterations > 0);
-  CatchSignals();
-
-  Progress progress(cases.size());
-  const Registration registration(
-      topology, runner, cases,
-      {.iterations = command.settings.iterations,
-       .repetitions = flags.repetitions,
-       // With nobody left to read the results, there is no use in more.
-       .cancelled =
-           [&] {
-             return PendingSignal() != 0 ||
-                    (StdoutFailed() && flags.out.empty());
+  Progress progress(batch.cases.size());
+  std::set<const Case*> dumped;
+  Registration registration(
+      report_.topology, runner_, batch.cases,
+      {.iterations = settings.iterations,
+       .run_seconds = settings.run_seconds,
+       .prewarm_seconds = settings.prewarm_milliseconds / 1e3,
+       .repetitions = flags().repetitions,
+       .cancelled = [&] { return Cancelled(); },
+       .on_start =
+           [&](const Case& each) {
+             progress.Show(each.name);
+             if (!dumped.insert(&each).second) return;
+             dump_.Append(each.workload.transfers, /*ranked=*/true);
            },
-       .on_start = [&](const Case& each) { progress.Show(each.name); }});
-  Collector collector(report, registration.results(), view, progress);
-  collector.Show(view.Opening(report, cases));
+       .before =
+           [&](const char* step) {
+             if (!settings.interactive) return;
+             progress.Clear();
+             WaitForEnter(step);
+           }});
+  Collector collector(*this, registration.results(), progress);
   benchmark::RunSpecifiedBenchmarks(&collector);
-  collector.Show(view.Closing(registration.results()));
-  WriteResults(report, collector.file_text());
+  started_ += std::ssize(batch.cases);
+  return batch.results = registration.TakeResults();
+}
 
-  if (!report.failures.empty()) {
-    Complain(fmt::format("{} of {} failed", report.failures.size(),
-                         Count(cases.size(), "benchmark")));
+bool Measurer::KeepsText() const {
+  return !flags().out.empty() && flags().out_format == Format::kConsole;
+}
+
+void Measurer::Show(const std::string& text) {
+  if (flags().format == Format::kConsole) Print(text);
+  if (KeepsText()) file_text_ += text;
+}
+
+void Measurer::Forget(const std::set<std::string>& names) {
+  std::erase_if(report_.rows, [&](const Row& row) {
+    return names.contains(FullName(row.result->what->name));
+  });
+  std::erase_if(report_.failures,
+                [&](const Failure& each) { return names.contains(each.name); });
+  forgotten_ += names.size();
+}
+
+bool Measurer::Cancelled() const {
+  return PendingSignal() != 0 || (StdoutFailed() && flags().out.empty());
+}
+
+bool Measurer::NeedsRows() const {
+  return flags().format != Format::kConsole ||
+         (!flags().out.empty() && !KeepsText());
+}
+
+void Measurer::DropRows() {
+  report_.rows.clear();
+  batches_.clear();
+}
+
+int Measurer::Finish() {
+  const auto format = [&](Format which, bool on_display) {
+    return which == Format::kJson  ? FormatJson(report_, on_display)
+           : which == Format::kCsv ? FormatCsv(report_, on_display)
+                                   : file_text_;
+  };
+  if (flags().format != Format::kConsole) Print(format(flags().format, true));
+  if (!flags().out.empty()) {
+    ReplaceFile(flags().out, format(flags().out_format, false));
+  }
+  if (!report_.failures.empty()) {
+    Complain(fmt::format("{} of {} failed", report_.failures.size(),
+                         Count(started_ - forgotten_, "benchmark")));
   }
   if (const int signal = PendingSignal()) {
     Complain("stopped by a signal; the finished benchmarks were kept");
     return 128 + signal;
   }
-  return report.failures.empty() ? 0 : kExitFailed;
+  return report_.failures.empty() ? 0 : kExitFailed;
+}
+
+int Measure(const CommandLine& command, const Topology& topology,
+            Runner& runner, std::vector<Case> cases, View& view) {
+  Measurer measurer(command, topology, runner, view);
+  measurer.Show(view.Closing(measurer.Run(std::move(cases))));
+  return measurer.Finish();
 }
 
 }  // namespace xbench

@@ -19,15 +19,6 @@ namespace fs = std::filesystem;
 
 int stdout_errno = 0;
 
-bool WriteAll(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) text.remove_prefix(written);
-  }
-  return true;
-}
-
 Descriptor Open(const fs::path& path, int flags) {
   return Descriptor(open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
 }
@@ -60,6 +51,15 @@ fs::path TemporaryFor(const fs::path& target) {
 }
 
 }  // namespace
+
+bool WriteAll(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return true;
+}
 
 void Print(std::string_view text) {
   if (stdout_errno == 0 && !WriteAll(STDOUT_FILENO, text)) stdout_errno = errno;

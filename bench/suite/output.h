@@ -8,6 +8,9 @@
 
 namespace xbench {
 
+// Returns false, with errno set, if some of `text` could not be written.
+bool WriteAll(int descriptor, std::string_view text);
+
 // Writes to standard output at once. A failure is kept for CheckStdout.
 void Print(std::string_view text);
 bool StdoutFailed();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <memory>
 
 #include "bench/suite/output.h"
 #include "bench/suite/text.h"
@@ -120,18 +121,6 @@ void ReportRefusals(const Plan& plan, const Filter& filter) {
   }
 }
 
-void WarnOfIdleSettings(const std::vector<Case>& cases,
-                        const Settings& settings) {
-  for (const Setting* setting : ChangedSettings(settings)) {
-    if (setting->affects && std::ranges::none_of(cases, setting->affects)) {
-      Warn(fmt::format(
-          "--{}{} has no effect on the selected benchmarks", setting->flag,
-          setting->variable.empty() ? ""
-                                    : fmt::format(" ({})", setting->variable)));
-    }
-  }
-}
-
 void WarnOfCrowdedCpus(const std::vector<Case>& cases,
                        const Topology& topology) {
   for (const Case& each : cases) {
@@ -148,6 +137,32 @@ void WarnOfCrowdedCpus(const std::vector<Case>& cases,
 }
 
 }  // namespace
+
+IdleSettings::IdleSettings(const Settings& settings)
+    : idle_(ChangedSettings(settings)) {}
+
+void IdleSettings::Note(const Case& each) {
+  std::erase_if(idle_, [&](const Setting* setting) {
+    return !setting->affects || setting->affects(each);
+  });
+}
+
+void IdleSettings::WarnOfRest() const {
+  for (const Setting* setting : idle_) {
+    Warn(fmt::format("--{}{} has no effect{}", setting->flag,
+                     setting->variable.empty()
+                         ? ""
+                         : fmt::format(" ({})", setting->variable),
+                     setting->inert ? fmt::format(". {}", setting->help)
+                                    : " on the selected benchmarks"));
+  }
+}
+
+std::function<bool(const Case&)> FilterFor(const std::string& pattern) {
+  return [filter = std::make_shared<Filter>(pattern)](const Case& each) {
+    return filter->Matches(each.name);
+  };
+}
 
 void CheckRequired(const std::vector<std::string>& required,
                    const Topology& topology) {
@@ -173,7 +188,9 @@ std::vector<Case> Select(Plan plan, const CommandLine& command,
   }
   ReportRefusals(plan, filter);
   std::erase_if(plan.cases, std::not_fn(matches));
-  WarnOfIdleSettings(plan.cases, command.settings);
+  IdleSettings idle(command.settings);
+  for (const Case& each : plan.cases) idle.Note(each);
+  idle.WarnOfRest();
   WarnOfCrowdedCpus(plan.cases, topology);
   return std::move(plan.cases);
 }

@@ -3,6 +3,7 @@
 #ifndef XBENCH_BENCH_SUITE_SELECTION_H_
 #define XBENCH_BENCH_SUITE_SELECTION_H_
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,23 @@
 #include "topology/topology.h"
 
 namespace xbench {
+
+struct Setting;
+
+// The changed settings that have affected no case so far.
+class IdleSettings {
+ public:
+  explicit IdleSettings(const Settings& settings);
+
+  void Note(const Case& each);
+  void WarnOfRest() const;
+
+ private:
+  std::vector<const Setting*> idle_;
+};
+
+// Whether a case matches --benchmark_filter. Throws InputError.
+std::function<bool(const Case&)> FilterFor(const std::string& pattern);
 
 // Throws InputError, with the reason, if the machine lacks a required kind.
 void CheckRequired(const std::vector<std::string>& required,

@@ -3,44 +3,20 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <optional>
 
 #include "bench/suite/command_line.h"
 #include "bench/suite/console_view.h"
+#include "bench/suite/manual.h"
 #include "bench/suite/measure.h"
 #include "bench/suite/output.h"
-#include "bench/suite/selection.h"
+#include "bench/suite/target.h"
 #include "bench/suite/topology_text.h"
+#include "bench/suite/transfer_commands.h"
 #include "fixtures/pairs.h"
 #include "topology/discover.h"
-#include "topology/nic_selection.h"
 
 namespace xbench {
 namespace {
-
-// What a command works on: this machine, or a plan of another.
-struct Target {
-  std::optional<Machine> machine;
-  std::optional<Runner> runner;
-  Topology topology;
-};
-
-void Open(const CommandLine& command,
-          const std::function<Backends()>& load_backends, Target& target) {
-  const int aliases = command.settings.alias_gpus;
-  const NicOptions& nic = command.settings.run.nic;
-  if (command.topology_file.empty()) {
-    target.topology =
-        target.machine.emplace(load_backends(), aliases, nic.selection)
-            .topology();
-  } else {
-    target.topology = LoadTopology(command.topology_file);
-    if (aliases > 0) AliasGpus(target.topology, aliases);
-    SelectNics(nic.selection, target.topology);
-  }
-  for (const std::string& text : NicWarnings(target.topology, nic)) Warn(text);
-  CheckRequired(command.required, target.topology);
-}
 
 int ShowTopology(const CommandLine& command, const Topology& topology) {
   if (!command.flags.out.empty() || command.flags.format != Format::kConsole ||
@@ -56,56 +32,53 @@ int ShowTopology(const CommandLine& command, const Topology& topology) {
   return 0;
 }
 
-int RunPlan(const CommandLine& command, Target& target, Plan plan, View& view) {
-  const std::vector<Case> cases =
-      Select(std::move(plan), command, target.topology);
-  if (command.flags.list_tests) {
-    std::string names;
-    for (const Case& each : cases) names += FullName(each.name) + "\n";
-    Print(names);
-    return 0;
+int RunPairs(CommandLine& command, Target& target) {
+  if (command.settings.display.csv) {
+    if (command.flags.format == Format::kJson) {
+      Warn(
+          "--csv (OUTPUT_TO_CSV) has no effect beside --benchmark_format=json");
+    } else {
+      command.flags.format = Format::kCsv;
+    }
   }
-  if (!target.machine) {
-    throw InputError(
-        "--topology plans for another machine, and never measures; add "
-        "--benchmark_list_tests, or use the command `topology`");
-  }
-  return Measure(command, target.topology,
-                 target.runner.emplace(*target.machine), cases, view);
+  Open(command, target);
+  ConsoleView view;
+  return RunPlan(command, target,
+                 PlanAllPairs(target.topology, command.settings), view);
 }
 
-int Dispatch(const CommandLine& command,
-             const std::function<Backends()>& load_backends, Target& target) {
+int Dispatch(CommandLine command, Target& target) {
+  if (!command.answer) command.answer = ManualPage(command);
   if (command.answer) {
     Print(*command.answer);
     return 0;
   }
   const std::vector<std::string>& words = command.words;
-  const bool topology = !words.empty() && words[0] == "topology";
-  if (words.size() > (topology ? 1 : 0)) {
-    throw InputError(fmt::format("unknown argument \"{}\"; see --help",
-                                 words[topology ? 1 : 0]));
+  if (!words.empty() && words[0] == "topology") {
+    if (words.size() > 1) {
+      throw InputError(
+          fmt::format("unknown argument \"{}\"; see --help", words[1]));
+    }
+    Open(command, target);
+    return ShowTopology(command, target.topology);
   }
-  if (!topology && !command.save_file.empty()) {
+  if (!command.save_file.empty()) {
     throw InputError(
         "--save goes with the command `topology`; results are saved with "
         "--benchmark_out");
   }
-  Open(command, load_backends, target);
-  if (topology) return ShowTopology(command, target.topology);
-  ConsoleView view;
-  return RunPlan(command, target,
-                 PlanAllPairs(target.topology, command.settings), view);
+  return words.empty() ? RunPairs(command, target)
+                       : RunTransfers(command, target);
 }
 
 }  // namespace
 
 int SuiteMain(int argc, const char* const* argv,
               const std::function<Backends()>& load_backends) {
-  Target target;
+  Target target{load_backends};
   int status = 0;
   try {
-    status = Dispatch(ParseCommandLine(argc, argv), load_backends, target);
+    status = Dispatch(ParseCommandLine(argc, argv), target);
     CheckStdout();
   } catch (const InputError& error) {
     Complain(error.what());

@@ -1,0 +1,150 @@
+#include "bench/suite/tables/table_view.h"
+
+#include <fmt/core.h>
+
+#include "bench/suite/tables/outcome.h"
+#include "bench/suite/tables/preset_tables.h"
+#include "bench/suite/tables/test_table.h"
+#include "bench/suite/text.h"
+#include "bench/suite/topology_text.h"
+#include "bench/suite/version.h"
+#include "fixtures/settings_table.h"
+
+namespace xbench {
+namespace {
+
+void AddMarks(const Outcome& outcome, Sheet& sheet) {
+  std::map<Mark, size_t> counts;
+  for (const CaseResult* result : outcome.Passed()) {
+    for (const Mark mark : result->repetitions.back().marks) ++counts[mark];
+  }
+  for (const auto& [mark, count] : counts) {
+    sheet.Line(fmt::format(
+        "Note: {} of {} marked {}; SHOW_DETAILS=1 says which", count,
+        Count(outcome.results().size(), "benchmark"), ToString(mark)));
+  }
+}
+
+}  // namespace
+
+TableView::TableView(const Settings& settings,
+                     std::map<int64_t, std::string> echoes)
+    : settings_(settings), echoes_(std::move(echoes)) {
+  if (settings.display.csv) echoes_.clear();
+}
+
+TableView::TableView(const Settings& settings, const PresetPlan& plan)
+    : settings_(settings), plan_(&plan) {
+  const DisplaySettings& display = settings.display;
+  const auto verbose = plan.values.find("VERBOSE");
+  shows_tests_ = plan.next || display.details || display.iterations ||
+                 !display.percentiles.empty() ||
+                 (verbose != plan.values.end() && verbose->second == "1");
+}
+
+void TableView::AddSettings(Sheet& sheet) const {
+  const auto add = [&](const Setting& setting, const std::string& value) {
+    const std::string name = setting.variable.empty()
+                                 ? fmt::format("--{}", setting.flag)
+                                 : std::string(setting.variable);
+    // The first sentence says what it is.
+    const std::string help(setting.help.substr(0, setting.help.find(". ")));
+    if (sheet.csv()) return sheet.Add({{{name, value, help}}});
+    sheet.Line(fmt::format("{:<20} = {:>12} : {}", name, value, help));
+  };
+  for (const Setting* setting : ChangedSettings(settings_)) {
+    if (settings_.texts.contains(setting->variable)) continue;
+    add(*setting, setting->binding.show(settings_));
+  }
+  if (plan_ != nullptr) {
+    for (const auto& [variable, value] : plan_->values) {
+      add(*FindVariable(variable), value);
+    }
+  }
+}
+
+std::string TableView::Opening(const Report& report,
+                               const std::vector<Case>& cases) {
+  for (const Case& each : cases) ++searches_[each.test].due;
+  std::erase_if(searches_,
+                [](const auto& each) { return each.second.due < 2; });
+
+  Sheet sheet(settings_.display);
+  if (!sheet.csv() || !settings_.display.hide_settings) {
+    sheet.Line(fmt::format("xbench {} on {}", kVersion,
+                           SummarizeTopology(report.topology)));
+    if (!settings_.display.hide_settings) AddSettings(sheet);
+    for (const auto& [key, value] : report.command.flags.context) {
+      sheet.Line(fmt::format("{}: {}", key, value));
+    }
+    sheet.Line();
+  }
+  if (sheet.csv() && shows_tests_) AddTestHeader(sheet);
+  return sheet.text();
+}
+
+void TableView::AddEchoes(int64_t up_to_test, Sheet& sheet) {
+  while (!echoes_.empty() && echoes_.begin()->first <= up_to_test) {
+    std::string lines = echoes_.extract(echoes_.begin()).mapped();
+    lines.pop_back();
+    sheet.Line(lines);
+  }
+}
+
+void TableView::AddBestOf(const Search& search, Sheet& sheet) const {
+  const CaseResult* best = Best(search.finished, [](const CaseResult& result) {
+    return Figures(result).HostRate();
+  });
+  if (best != nullptr) AddTestTable(*best, settings_, sheet);
+}
+
+void TableView::AddResult(const CaseResult& result, Sheet& sheet) {
+  const int64_t test = result.what->test;
+  AddEchoes(test, sheet);
+  if (result.failure && sheet.csv()) {
+    sheet.Add(
+        {{{std::to_string(test), kFailedFigure, "", "", "", *result.failure}}});
+  } else if (result.failure) {
+    // Acceptance scripts scan for "test FAIL ".
+    sheet.Line(fmt::format("Test {}: test FAIL in {}", test,
+                           FullName(result.what->name)));
+  }
+  const auto search = searches_.find(test);
+  if (search == searches_.end()) {
+    if (shows_tests_ && result.Passed()) AddTestTable(result, settings_, sheet);
+    return;
+  }
+  search->second.finished.push_back(&result);
+  if (search->second.finished.size() < search->second.due) return;
+  AddBestOf(search->second, sheet);
+  searches_.erase(search);
+}
+
+std::string TableView::Finished(const CaseResult& result,
+                                const std::vector<Row>& /*rows*/,
+                                bool /*color*/) {
+  if (result.what->name != last_name_) {
+    Sheet sheet(settings_.display);
+    AddResult(result, sheet);
+    last_name_ = result.what->name;
+    last_text_ = sheet.text();
+  }
+  return last_text_;
+}
+
+std::string TableView::Closing(const std::vector<CaseResult>& results) {
+  Sheet sheet(settings_.display);
+  for (const auto& [test, search] : searches_) AddBestOf(search, sheet);
+  AddEchoes(INT64_MAX, sheet);
+  if (plan_ == nullptr) return sheet.text();
+
+  const Outcome outcome(*plan_, settings_, results);
+  for (const std::string& note : plan_->notes) sheet.Line("Note: " + note);
+  if (!shows_tests_) AddMarks(outcome, sheet);
+  if (!shows_tests_ && !sheet.text().empty()) sheet.Line();
+  const DrawTable draw = TableOf(plan_->preset->name);
+  if (draw != nullptr && !outcome.results().empty()) draw(outcome, sheet);
+  return sheet.text();
+}
+
+}  // namespace xbench

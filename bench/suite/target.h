@@ -1,0 +1,39 @@
+// What a command works on: this machine, or a plan of another.
+
+#ifndef XBENCH_BENCH_SUITE_TARGET_H_
+#define XBENCH_BENCH_SUITE_TARGET_H_
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "bench/suite/command_line.h"
+#include "bench/suite/view.h"
+#include "executors/machine.h"
+#include "executors/runner.h"
+#include "fixtures/case.h"
+
+namespace xbench {
+
+struct Target {
+  std::function<Backends()> load_backends;
+  std::optional<Machine> machine;
+  std::optional<Runner> runner;
+  Topology topology;
+};
+
+// Fills in the topology. All functions here throw InputError.
+void Open(const CommandLine& command, Target& target);
+
+// Called once, by a command that is about to measure.
+Runner& StartRunner(const CommandLine& command, Target& target);
+
+// What --benchmark_list_tests prints.
+void PrintNames(const std::vector<Case>& cases);
+
+// Lists or measures the selected cases. Returns the exit status.
+int RunPlan(const CommandLine& command, Target& target, Plan plan, View& view);
+
+}  // namespace xbench
+
+#endif  // XBENCH_BENCH_SUITE_TARGET_H_
