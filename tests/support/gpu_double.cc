@@ -110,6 +110,12 @@ class Stream : public GpuStream {
       throw Error("kernel launch: no kernel image is available");
     }
     Push({KernelStep(gpu_, call), std::holds_alternative<GateCall>(call)});
+    if (gpu_.fault == Fault::kFailsOnce &&
+        std::holds_alternative<MoveCall>(call)) {
+      static bool failed = false;  // Once in a process, whatever the stream.
+      if (!std::exchange(failed, true))
+        throw Error("kernel launch: GPU is busy");
+    }
     while (gpu_.fault == Fault::kBlocking && !Idle()) {
     }
   }
@@ -161,12 +167,13 @@ Gpu Describe(const DoubleConfig& config, int ordinal) {
   Gpu gpu{.vendor = config.vendor,
           .ordinal = ordinal,
           .name = "host-backed test double",
+          .architecture = config.architecture,
           .pci_address = PciAddress(0xdb1e, ordinal, 0, 0),
           .uuid = fmt::format("double-{}", ordinal),
           .driver = "none",
           .memory_bytes = config.memory_bytes,
           .cache_bytes = 16 << 10,
-          .compute_units = 4,
+          .compute_units = config.compute_units,
           .shared_bytes_per_block = 227 << 10,
           .xccs = amd ? 2 : 0,
           .copy_engines = amd ? 2 : 0,
@@ -270,6 +277,10 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
     } else if (key == "vendor") {
       config.vendor =
           static_cast<Vendor>(ParseChoice(value, {"nvidia", "amd"}));
+    } else if (key == "architecture") {
+      config.architecture = value;
+    } else if (key == "units") {
+      config.compute_units = static_cast<int>(ParseInteger(value, 1, 1024));
     } else if (key == "peers") {
       config.peer_access = ParseSwitch(value);
     } else if (key == "memory") {
@@ -280,7 +291,7 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
       config.fault = static_cast<Fault>(ParseChoice(
           value, {"none", "flip_bit", "drop_peer_writes", "early_stop",
                   "blocking", "no_code", "hang", "wrong_owner", "stall",
-                  "garbled_report", "serial"}));
+                  "garbled_report", "serial", "fails_once"}));
     } else {
       throw InputError("the GPU double has no setting " + key);
     }

@@ -28,6 +28,7 @@ struct DoubleConfig {
     kStall,           // A bulk load never arrives.
     kGarbledReport,   // The bulk kernel leaves nonsense in its report.
     kSerial,          // A stream runs only when all older ones are idle.
+    kFailsOnce,       // The first launch of the move kernel fails.
   };
 
   int gpus = 2;
@@ -37,6 +38,8 @@ struct DoubleConfig {
   double memory_rate = 0;  // 0 is unknown.
   Fault fault = Fault::kNone;
   int faulty_gpu = 0;
+  std::string architecture;
+  int compute_units = 4;
 };
 
 // From text such as "gpus=8,vendor=amd,peers=off,fault=flip_bit,faulty_gpu=3".
