@@ -44,3 +44,10 @@ if(XBENCH_SANITIZE)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 include_directories(${PROJECT_SOURCE_DIR})
+
+# For code that is never timed: it builds in much less time at -O1.
+function(xbench_optimize_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()

@@ -17,3 +17,4 @@ add_library(xbench_topology STATIC
 target_link_libraries(xbench_topology
   PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
   PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)
+xbench_optimize_lightly(xbench_topology)

@@ -22,5 +22,6 @@ add_executable(xbench_report
   ${CMAKE_CURRENT_BINARY_DIR}/page.cc)
 target_link_libraries(xbench_report PRIVATE
   xbench_report_lib CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+xbench_optimize_lightly(xbench_report_lib xbench_report)
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS XBENCH_VERSION="${PROJECT_VERSION}")

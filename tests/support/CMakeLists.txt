@@ -4,6 +4,7 @@ add_library(xbench_test_support STATIC
   gpu_double.cc
   helpers.cc)
 target_link_libraries(xbench_test_support PUBLIC xbench_fixtures)
+xbench_optimize_lightly(xbench_test_support)
 set_source_files_properties(double_kernels.cc PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(xbench_suite_double suite_double_main.cc)
