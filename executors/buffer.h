@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "executors/transfer.h"
@@ -36,11 +37,14 @@ struct Block {
   bool huge_pages = true;
   bool placement_verified = true;
   std::unique_ptr<Allocation> memory;
+  std::string handle;     // If not empty, another rank can map it by this.
+  bool imported = false;  // Another rank's, mapped for one GPU of this one.
   // Declared after `memory`, so that they are released before it.
   std::map<const GpuRuntime*, std::unique_ptr<Allocation>> pins;
 };
 
 // Some words of a block. The host may follow `words` only into host memory.
+// There is no block if the buffer is on another rank, and not mapped here.
 struct Buffer {
   Block* block = nullptr;
   uint32_t* words = nullptr;

@@ -91,9 +91,12 @@ constexpr uint32_t SourceWord(const FillStyle& style, uint32_t source,
   if (!style.Compressible()) return word;
   int draw = static_cast<int>(
       Scramble(static_cast<uint32_t>(index / 16) ^ ~salt) % 100);
-  if ((draw -= style.zeroed_percent[0]) < 0) return word & 0x00FF00FF;
-  if ((draw -= style.zeroed_percent[1]) < 0) return word & 0x0000FFFF;
-  if ((draw -= style.zeroed_percent[2]) < 0) return index % 2 == 0 ? word : 0;
+  draw -= style.zeroed_percent[0];
+  if (draw < 0) return word & 0x00FF00FF;
+  draw -= style.zeroed_percent[1];
+  if (draw < 0) return word & 0x0000FFFF;
+  draw -= style.zeroed_percent[2];
+  if (draw < 0) return index % 2 == 0 ? word : 0;
   if (draw < style.zeroed_percent[3]) return index % 16 < 8 ? word : 0;
   return word;
 }

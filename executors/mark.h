@@ -15,6 +15,7 @@ enum class Mark {
   kHostTimed,
   kNotOverlapped,
   kNotValidated,
+  kRaggedStart,
 };
 
 // The spelling in result files.
@@ -34,6 +35,8 @@ constexpr std::string_view ToString(Mark mark) {
       return "not_overlapped";
     case Mark::kNotValidated:
       return "not_validated";
+    case Mark::kRaggedStart:
+      return "ragged_start";
   }
   return "";
 }

@@ -33,6 +33,10 @@ enum class WaveOrder { kUwc, kUcw, kWuc, kWcu, kCuw, kCwu };
 
 enum class NonTemporal { kNone, kLoads, kStores, kBoth };
 
+// The handle by which a GPU reaches another rank's GPU memory. kAuto is kIpc
+// within a host, and kFabric between hosts.
+enum class GpuSharing { kAuto, kIpc, kDescriptor, kFabric };
+
 struct GpuOptions {
   // The copy, read, write and sum kernel. A 0 is chosen to suit the transfer.
   int block_size = 0;
@@ -64,6 +68,8 @@ struct GpuOptions {
   // The XCC for each (executing GPU, destination GPU), row by row.
   std::vector<int> xcc_table;
   bool hsa_dma = false;
+
+  GpuSharing sharing = GpuSharing::kAuto;
 
   bool operator==(const GpuOptions&) const = default;
 };
@@ -103,6 +109,9 @@ struct RunOptions {
 struct Workload {
   std::vector<Transfer> transfers;
   RunOptions options;
+  // If not empty, the transfers fall into runs of these lengths that share no
+  // device, and each run gets figures of its own.
+  std::vector<int> parts;
 
   bool operator==(const Workload&) const = default;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace xbench {
 namespace {
 
@@ -11,6 +13,17 @@ std::string Join(const std::vector<Place>& places) {
     text += (text.empty() ? "" : "+") + ToString(place);
   }
   return text.empty() ? "nothing" : text;
+}
+
+std::vector<int> Distinct(std::vector<int> values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  return values;
+}
+
+void AddRanks(const Transfer& transfer, std::vector<int>& ranks) {
+  ranks.push_back(transfer.rank);
+  for (const Place place : PlacesOf(transfer)) ranks.push_back(place.rank);
 }
 
 }  // namespace
@@ -54,6 +67,36 @@ std::vector<Place> PlacesOf(const Transfer& transfer) {
   return places;
 }
 
+std::vector<int> RanksOf(const Transfer& transfer) {
+  std::vector<int> ranks;
+  AddRanks(transfer, ranks);
+  return Distinct(std::move(ranks));
+}
+
+std::vector<int> RanksOf(const std::vector<Transfer>& transfers) {
+  std::vector<int> ranks;
+  for (const Transfer& transfer : transfers) AddRanks(transfer, ranks);
+  return Distinct(std::move(ranks));
+}
+
+Transfer OnRank(Transfer transfer, int rank) {
+  transfer.rank = rank;
+  for (Place& place : transfer.sources) place.rank = rank;
+  for (Place& place : transfer.destinations) place.rank = rank;
+  return transfer;
+}
+
+int FarRank(const Transfer& transfer) {
+  const std::vector<Place>& far = transfer.engine == Engine::kNicRead
+                                      ? transfer.sources
+                                      : transfer.destinations;
+  return far.empty() ? transfer.rank : far[0].rank;
+}
+
+std::string RankPrefix(int rank) {
+  return rank == kNoRank ? "" : fmt::format("r{}-", rank);
+}
+
 std::string_view ToString(MemoryKind kind) {
   switch (kind) {
     case MemoryKind::kPinned:
@@ -80,7 +123,8 @@ std::string_view ToString(MemoryKind kind) {
 std::string ToString(Place place) {
   const bool ordinary =
       place.kind == MemoryKind::kPinned || place.kind == MemoryKind::kDevice;
-  return fmt::format("{}{}{}{}", place.OnHost() ? "cpu" : "gpu", place.index,
+  return fmt::format("{}{}{}{}{}", RankPrefix(place.rank),
+                     place.OnHost() ? "cpu" : "gpu", place.index,
                      ordinary ? "" : "-", ordinary ? "" : ToString(place.kind));
 }
 
@@ -89,7 +133,13 @@ std::string DeviceName(const Transfer& transfer) {
   const char* prefix = kind == DeviceKind::kCpu   ? "cpu"
                        : kind == DeviceKind::kGpu ? "gpu"
                                                   : "nic";
-  return fmt::format("{}{}", prefix, transfer.device);
+  return fmt::format("{}{}{}", RankPrefix(transfer.rank), prefix,
+                     transfer.device);
+}
+
+std::string FarNicName(const Transfer& transfer) {
+  return fmt::format("{}nic{}", RankPrefix(FarRank(transfer)),
+                     transfer.sub_index);
 }
 
 std::string ToString(const Transfer& transfer) {

@@ -14,6 +14,8 @@ namespace xbench {
 
 inline constexpr int kMaxBuffers = 8;  // Sources, and also destinations.
 inline constexpr uint64_t kWordBytes = 4;
+// The rank of everything in a run of one process. With several, nothing has it.
+inline constexpr int kNoRank = -1;
 
 enum class MemoryKind {
   // Host memory, on a NUMA node.
@@ -32,6 +34,7 @@ enum class MemoryKind {
 struct Place {
   MemoryKind kind = MemoryKind::kPinned;
   int index = 0;  // A NUMA node's id, or a GPU's index.
+  int rank = kNoRank;
 
   bool OnHost() const { return kind < MemoryKind::kDevice; }
   auto operator<=>(const Place&) const = default;
@@ -80,7 +83,8 @@ struct Transfer {
   // runtime; the other NIC for RDMA.
   int sub_index = -1;
   Pace pace = Pace::kQueued;
-  int laps = 1;  // A ping-pong's round trips in one repeat.
+  int laps = 1;        // A ping-pong's round trips in one repeat.
+  int rank = kNoRank;  // Of `device`.
 
   auto operator<=>(const Transfer&) const = default;
 };
@@ -103,12 +107,24 @@ uint64_t PayloadBytes(const std::vector<Transfer>& transfers);
 // The sources, then the destinations.
 std::vector<Place> PlacesOf(const Transfer& transfer);
 
+// The ranks of the executor and the places, ascending and each once.
+std::vector<int> RanksOf(const Transfer& transfer);
+std::vector<int> RanksOf(const std::vector<Transfer>& transfers);
+// With the executor and every place on `rank`.
+Transfer OnRank(Transfer transfer, int rank);
+// The rank of an RDMA transfer's other NIC, Transfer::sub_index.
+int FarRank(const Transfer& transfer);
+
+// "r1-"; empty for kNoRank.
+std::string RankPrefix(int rank);
 // "pinned", "fine" and so on.
 std::string_view ToString(MemoryKind kind);
-// "cpu0", "gpu1-fine".
+// "cpu0", "gpu1-fine", "r2-gpu0".
 std::string ToString(Place place);
 // "gpu1", for the device that does the work.
 std::string DeviceName(const Transfer& transfer);
+// "nic1", for an RDMA transfer's other NIC.
+std::string FarNicName(const Transfer& transfer);
 // "cpu0 -> gpu1 by gpu1".
 std::string ToString(const Transfer& transfer);
 

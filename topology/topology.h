@@ -116,6 +116,19 @@ struct Topology {
   std::optional<double> cpu_quota;
   std::vector<Omission> omissions;
 
+  // Ranks with the same pod can reach each other's GPU memory. Both are looked
+  // for only in a run of several ranks.
+  std::string pod;        // Empty if there is none.
+  std::string no_fabric;  // Why fabric handles fail; empty if they work.
+  // Each rank's own machine, of which all the above is the first; empty in a
+  // run of one process.
+  std::vector<Topology> ranks;
+
+  // This machine itself if it has no ranks, or if `rank` is negative.
+  const Topology& Rank(int rank) const {
+    return rank < 0 || ranks.empty() ? *this : ranks.at(rank);
+  }
+
   // Each returns null if there is no such thing.
   const NumaNode* FindNode(int id) const;
   const Gpu* FindGpu(int index) const;

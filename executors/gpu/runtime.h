@@ -8,11 +8,13 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "executors/buffer.h"
 #include "executors/descriptor.h"
 #include "executors/gpu/kernel_calls.h"
+#include "executors/options.h"
 #include "executors/transfer.h"
 #include "topology/discover.h"
 
@@ -60,6 +62,18 @@ struct DmaBuf {
   uint64_t offset = 0;  // Of the first byte asked for.
 };
 
+// What another process needs to map some device memory: `bytes`, or for
+// GpuSharing::kDescriptor, its own copy of `descriptor`.
+struct ShareHandle {
+  std::string bytes;
+  int descriptor = -1;
+};
+
+struct SharedMemory {
+  std::unique_ptr<Allocation> memory;  // Owns the descriptor too.
+  ShareHandle handle;
+};
+
 // GPUs are named by the runtime's ordinal.
 class GpuRuntime {
  public:
@@ -85,6 +99,19 @@ class GpuRuntime {
                               uint64_t bytes) = 0;
   // Lets `ordinal` address the memory of `peer`. May be called again.
   virtual void EnablePeer(int ordinal, int peer) = 0;
+
+  // Ordinary device memory for other processes too. `how` is not kAuto.
+  virtual SharedMemory AllocateShared(int /*ordinal*/, GpuSharing /*how*/,
+                                      uint64_t /*bytes*/) {
+    throw Error("this runtime cannot share memory between processes");
+  }
+  // For GPU `ordinal`. `how` and `bytes` are as in the owner's call.
+  virtual std::unique_ptr<Allocation> MapShared(int /*ordinal*/,
+                                                GpuSharing /*how*/,
+                                                const ShareHandle& /*handle*/,
+                                                uint64_t /*bytes*/) {
+    throw Error("this runtime cannot share memory between processes");
+  }
 
   // `cu_mask` has a bit per compute unit, or is empty for all of them.
   virtual std::unique_ptr<GpuStream> NewStream(
