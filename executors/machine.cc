@@ -1,5 +1,7 @@
 #include "executors/machine.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "executors/gpu/context.h"
@@ -38,6 +40,21 @@ void LoadGpuRuntime(const std::string& module, const std::string& title,
           Load<OpenGpuRuntime>(module, kGpuEntryPoint, title, sdk, backends)) {
     backends.gpu_runtimes.emplace_back(runtime);
   }
+}
+
+GpuRuntime& RuntimeOf(const Backends& backends, const Gpu& gpu) {
+  return **std::ranges::find_if(backends.gpu_runtimes, [&](const auto& each) {
+    return each->vendor() == gpu.vendor;
+  });
+}
+
+bool Answers(const Backends& backends, const Gpu& gpu) {
+  try {
+    RuntimeOf(backends, gpu).FreeBytes(gpu.ordinal);
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -103,15 +120,36 @@ Machine::~Machine() = default;
 
 GpuContext& Machine::gpu(int index) {
   const int physical = topology_.PhysicalGpu(index);
+  if (lost_gpus_.contains(physical)) {
+    throw Error(fmt::format("not run: gpu{} {}", index, kLostEarlier));
+  }
   std::unique_ptr<GpuContext>& context = contexts_[physical];
   if (!context) {
-    const Gpu& device = topology_.gpus[physical];
-    const auto runtime = std::ranges::find_if(
-        backends_.gpu_runtimes,
-        [&](const auto& each) { return each->vendor() == device.vendor; });
-    context = std::make_unique<GpuContext>(*this, **runtime, physical);
+    context = std::make_unique<GpuContext>(
+        *this, RuntimeOf(backends_, topology_.gpus[physical]), physical);
   }
   return *context;
+}
+
+std::string Machine::GiveUpLostGpus() {
+  const auto newly_lost = [&](int index) {
+    return !lost_gpus_.contains(index) &&
+           !Answers(backends_, topology_.gpus[index]);
+  };
+  // Asking starts a GPU, so the unused ones are asked only once there is a
+  // fault that may have spread to them.
+  if (std::ranges::none_of(contexts_, [&](const auto& used) {
+        return newly_lost(used.first);
+      })) {
+    return "";
+  }
+  std::string names;
+  for (int index = 0; index < std::ssize(topology_.gpus); ++index) {
+    if (topology_.PhysicalGpu(index) != index || !newly_lost(index)) continue;
+    lost_gpus_.insert(index);
+    names += fmt::format("{}gpu{}", names.empty() ? "" : ", ", index);
+  }
+  return names;
 }
 
 NicDevice& Machine::nic(int index) {

@@ -5,6 +5,9 @@
 
 #include <map>
 #include <memory>
+#include <set>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "executors/deadline.h"
@@ -30,6 +33,9 @@ Backends LoadBackends();
 // The part of that which loads verbs.
 void LoadNicRuntime(Backends& backends);
 
+// Is in the message of each failure that only follows from an earlier one.
+inline constexpr std::string_view kLostEarlier = "was lost to an earlier fault";
+
 // Not thread-safe.
 class Machine {
  public:
@@ -43,8 +49,14 @@ class Machine {
 
   const Topology& topology() const { return topology_; }
 
-  // Starts the GPU on first use. Aliases share a context.
+  // Starts the GPU on first use. Aliases share a context. Throws Error for a
+  // GPU that was given up.
   GpuContext& gpu(int index);
+
+  // After a fault such as a wild store, a runtime refuses every call until the
+  // process ends. Gives up the GPUs in that state, and returns the names of
+  // those that are new, such as "gpu0, gpu1".
+  std::string GiveUpLostGpus();
 
   // Opens a usable NIC on first use.
   NicDevice& nic(int index);
@@ -63,6 +75,7 @@ class Machine {
   Backends backends_;
   Topology topology_;
   std::map<int, std::unique_ptr<GpuContext>> contexts_;
+  std::set<int> lost_gpus_;
   std::map<int, std::unique_ptr<NicDevice>> nics_;
   std::map<int, std::vector<std::unique_ptr<Worker>>> workers_;
   double wait_seconds_ = RunOptions().deadline_seconds;

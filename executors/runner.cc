@@ -167,9 +167,14 @@ auto Runner::Guarded(Step step) {
     abandoned.push_back(std::move(prepared_));
     wedged_ = true;
     throw;
-  } catch (...) {
+  } catch (const std::exception& error) {
     prepared_.reset();
-    throw;
+    // Beside work that never finished, asking a driver could hang.
+    const std::string lost = wedged_ ? "" : machine_.GiveUpLostGpus();
+    if (lost.empty()) throw;
+    throw Error(std::string(error.what()) +
+                "; this process can no longer use " + lost +
+                ", so look for the fault in dmesg, and run again");
   }
 }
 

@@ -133,7 +133,9 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     if (result.failure) {
       const std::string name = FullName(result.what->name);
       report.failures.push_back({name, *result.failure});
-      Complain(fmt::format("{} failed: {}", name, *result.failure));
+      if (result.failure->find(kLostEarlier) == std::string::npos) {
+        Complain(fmt::format("{} failed: {}", name, *result.failure));
+      }
     }
     report.rows.insert(report.rows.end(), pending_.begin(), pending_.end());
     pending_.clear();

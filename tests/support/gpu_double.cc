@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <utility>
@@ -28,7 +29,14 @@ struct World {
   DoubleMemory memory;
   std::mutex mutex;
   std::vector<Queue*> queues;
+  std::atomic<bool> poisoned = false;
 
+  void CheckAlive(int ordinal) const {
+    if (poisoned && (ordinal == config.faulty_gpu ||
+                     config.fault == Fault::kLosesAllGpus)) {
+      throw Error("an illegal memory access was encountered");
+    }
+  }
   Fault FaultOf(int ordinal) const {
     return ordinal == config.faulty_gpu ? config.fault : Fault::kNone;
   }
@@ -96,6 +104,7 @@ class Event : public GpuEvent {
 class Stream : public GpuStream {
  public:
   Stream(World& world, int ordinal) : world_(world), gpu_(world.Gpu(ordinal)) {
+    world_.CheckAlive(ordinal);
     const std::scoped_lock lock(world_.mutex);
     world_.queues.push_back(&queue_);
   }
@@ -105,6 +114,11 @@ class Stream : public GpuStream {
   }
 
   void Launch(const KernelCall& call) override {
+    if ((gpu_.fault == Fault::kLosesGpu ||
+         gpu_.fault == Fault::kLosesAllGpus) &&
+        std::holds_alternative<MoveCall>(call)) {
+      world_.poisoned = true;
+    }
     if (gpu_.fault == Fault::kNoCode &&
         std::holds_alternative<MoveCall>(call)) {
       throw Error("kernel launch: no kernel image is available");
@@ -133,6 +147,7 @@ class Stream : public GpuStream {
           true});
   }
   bool Idle() override {
+    world_.CheckAlive(gpu_.ordinal);
     const std::scoped_lock lock(world_.mutex);
     if (!queue_.empty()) world_.Poll();
     return queue_.empty();
@@ -140,6 +155,7 @@ class Stream : public GpuStream {
 
  private:
   void Push(Command command) {
+    world_.CheckAlive(gpu_.ordinal);
     const std::scoped_lock lock(world_.mutex);
     queue_.push_back(std::move(command));
     if (queue_.size() == 1) world_.RunInstant();
@@ -235,6 +251,7 @@ class Runtime : public GpuRuntime {
     return world_.memory.OwnerOf(address);
   }
   uint64_t FreeBytes(int ordinal) override {
+    world_.CheckAlive(ordinal);
     return world_.config.memory_bytes - world_.memory.UsedBytes(ordinal);
   }
   DmaBuf ExportDmaBuf(int /*ordinal*/, std::byte* /*start*/,
@@ -289,9 +306,10 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
       config.memory_rate = static_cast<double>(ParseBytes(value));
     } else if (key == "fault") {
       config.fault = static_cast<Fault>(ParseChoice(
-          value, {"none", "flip_bit", "drop_peer_writes", "early_stop",
-                  "blocking", "no_code", "hang", "wrong_owner", "stall",
-                  "garbled_report", "serial", "fails_once"}));
+          value,
+          {"none", "flip_bit", "drop_peer_writes", "early_stop", "blocking",
+           "no_code", "hang", "wrong_owner", "stall", "garbled_report",
+           "serial", "fails_once", "loses_gpu", "loses_all_gpus"}));
     } else {
       throw InputError("the GPU double has no setting " + key);
     }

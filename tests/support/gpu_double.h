@@ -29,6 +29,8 @@ struct DoubleConfig {
     kGarbledReport,   // The bulk kernel leaves nonsense in its report.
     kSerial,          // A stream runs only when all older ones are idle.
     kFailsOnce,       // The first launch of the move kernel fails.
+    kLosesGpu,        // From its first move kernel on, the GPU refuses all.
+    kLosesAllGpus,    // The same, and so do the other GPUs.
   };
 
   int gpus = 2;
