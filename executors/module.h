@@ -5,13 +5,23 @@
 #define XBENCH_EXECUTORS_MODULE_H_
 
 #include <string>
+#include <vector>
 
 #include "topology/shared_library.h"
 
 namespace xbench {
 
-// Opens libxbench_<name>.so, in ../lib/xbench from the running program. Throws
-// Error if it was not built (for want of `sdk`), or needs a missing library.
+// Where the modules and their helper programs are: ../lib/xbench from the
+// running program. A program that is installed elsewhere sets it, before it
+// calls LoadBackends.
+const std::string& ModuleFolder();
+void SetModuleFolder(std::string folder);
+
+// The names of the modules in that folder, sorted. Loads none of them.
+std::vector<std::string> InstalledModules();
+
+// Opens libxbench_<name>.so, in that folder. Throws Error if it was not built
+// (for want of `sdk`), or needs a missing library.
 SharedLibrary OpenModule(const std::string& name, const std::string& sdk);
 
 }  // namespace xbench

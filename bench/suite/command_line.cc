@@ -7,6 +7,7 @@
 
 #include "bench/suite/output.h"
 #include "bench/suite/version.h"
+#include "executors/module.h"
 #include "fixtures/settings_table.h"
 
 namespace xbench {
@@ -22,6 +23,13 @@ constexpr const char* kAbout =
     "  xbench_suite cmdline SIZE \"LINE\"   one line; see `xbench_suite help`\n"
     "  xbench_suite dryrun SIZE \"LINE\"    list its transfers, and run none\n"
     "  xbench_suite envvars               the variables, and their values\n";
+
+std::string VersionText() {
+  std::string modules;
+  for (const std::string& name : InstalledModules()) modules += " " + name;
+  return fmt::format("xbench {} ({})\nmodules in {}:{}", kVersion, kCommit,
+                     ModuleFolder(), modules.empty() ? " none" : modules);
+}
 
 // Collects each option's text, and parses all of it afterwards, so that an
 // error can name the flag or variable that it came from.
@@ -212,8 +220,7 @@ CommandLine ParseCommandLine(int argc, const char* const* argv) {
   CommandLine line;
   line.program = argc > 0 ? argv[0] : "xbench_suite";
   Options options;
-  options.app().set_version_flag(
-      "--version", fmt::format("xbench {} ({})", kVersion, kCommit));
+  options.app().set_version_flag("--version", VersionText);
   AddOptions(options, line);
 
   std::vector<std::string> arguments;  // CLI11 takes them in reverse.

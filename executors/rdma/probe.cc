@@ -9,11 +9,11 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 #include <list>
 
 #include "executors/deadline.h"
 #include "executors/descriptor.h"
+#include "executors/module.h"
 #include "topology/serialize.h"
 #include "topology/system_file.h"
 
@@ -23,12 +23,9 @@ namespace {
 class Child {
  public:
   explicit Child(std::string name)
-      : name_(std::move(name)), answer_(memfd_create("probe", MFD_CLOEXEC)) {
-    std::error_code error;
-    program_ = std::filesystem::read_symlink("/proc/self/exe", error)
-                   .parent_path()
-                   .parent_path() /
-               "lib/xbench/xbench_nic_probe";
+      : name_(std::move(name)),
+        program_(ModuleFolder() + "/xbench_nic_probe"),
+        answer_(memfd_create("probe", MFD_CLOEXEC)) {
     spawn_error_ = answer_.get() < 0 ? errno : Spawn();
     running_ = spawn_error_ == 0;
   }
