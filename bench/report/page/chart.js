@@ -38,7 +38,7 @@ function roundTicks(low, high) {
  * @return {[number, number]}
  */
 function calmRange(values) {
-  const numbers = values.filter((value) => value !== null);
+  const numbers = numbersOf(values);
   const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
   const padding = Math.max(0, high / 10 - (high - low)) / 2;
   return [Math.max(0, low - padding), high + padding];

@@ -5,6 +5,14 @@
 const naturalOrder = new Intl.Collator('en', {numeric: true}).compare;
 
 /**
+ * @param {(?number)[]} values
+ * @return {number[]} Those that are not null.
+ */
+function numbersOf(values) {
+  return /** @type {number[]} */ (values.filter((value) => value !== null));
+}
+
+/**
  * @param {number} value
  * @return {string} Three or four significant digits.
  */

@@ -9,8 +9,8 @@
 function levelsOf({median, steps}) {
   const starts = [0, ...steps.map((step) => step.run), median.length];
   return starts.slice(1).map((end, i) => {
-    const sorted = median.slice(starts[i], end)
-        .filter((value) => value !== null).sort((a, b) => a - b);
+    const sorted =
+        numbersOf(median.slice(starts[i], end)).sort((a, b) => a - b);
     const middle = (sorted.length - 1) / 2;
     const value = (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
     return {from: starts[i], to: end - 1, value};
@@ -140,7 +140,7 @@ function historyChart({host, width}, series) {
  */
 function benchmarkView(scene, series) {
   const {data, host} = scene;
-  const figures = series.median.filter((value) => value !== null).length;
+  const figures = numbersOf(series.median).length;
   const steps = [...series.steps].reverse().map((step) => {
     const others = host.series.filter((other) => other !== series &&
         other.steps.some(({run}) => run === step.run));
