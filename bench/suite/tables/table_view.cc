@@ -101,6 +101,11 @@ void TableView::AddBestOf(const Search& search, Sheet& sheet) const {
 void TableView::AddResult(const CaseResult& result, Sheet& sheet) {
   const int64_t test = result.what->test;
   AddEchoes(test, sheet);
+  // A health check may yet forgive it, and lists those that remain.
+  if (result.failure && plan_ != nullptr &&
+      plan_->preset->name == "healthcheck") {
+    return;
+  }
   if (result.failure && sheet.csv()) {
     sheet.Add(
         {{{std::to_string(test), kFailedFigure, "", "", "", *result.failure}}});
