@@ -9,8 +9,8 @@ namespace xbench {
 class DoubleMemory::Entry : public Allocation {
  public:
   // With no `pinned` memory, allocates some.
-  Entry(Ranges& ranges, int owner, uint64_t bytes, std::byte* pinned)
-      : ranges_(ranges), bytes_(bytes), start_(pinned) {
+  Entry(DoubleMemory& memory, int owner, uint64_t bytes, std::byte* pinned)
+      : ranges_(memory.ranges_), bytes_(bytes), start_(pinned) {
     constexpr uint64_t kPage = 4096;
     if (pinned == nullptr) {
       storage_.reset(static_cast<std::byte*>(
@@ -18,7 +18,7 @@ class DoubleMemory::Entry : public Allocation {
       start_ = storage_.get();
     }
     std::byte* real = start_;
-    if (owner != kHost) {
+    if (owner != kHost && !memory.open_) {
       start_ = static_cast<std::byte*>(
           mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     }
@@ -27,7 +27,7 @@ class DoubleMemory::Entry : public Allocation {
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry() override {
-    if (ranges_[start_].owner != kHost) munmap(start_, bytes_);
+    if (ranges_[start_].real != start_) munmap(start_, bytes_);
     ranges_.erase(start_);
   }
 
@@ -41,13 +41,13 @@ class DoubleMemory::Entry : public Allocation {
 };
 
 std::unique_ptr<Allocation> DoubleMemory::Allocate(int owner, uint64_t bytes) {
-  return std::make_unique<Entry>(ranges_, owner, bytes, nullptr);
+  return std::make_unique<Entry>(*this, owner, bytes, nullptr);
 }
 
 std::unique_ptr<Allocation> DoubleMemory::Pin(std::byte* start,
                                               uint64_t bytes) {
   if (OwnerOf(start)) throw Error("this memory is pinned already");
-  return std::make_unique<Entry>(ranges_, kHost, bytes, start);
+  return std::make_unique<Entry>(*this, kHost, bytes, start);
 }
 
 DoubleMemory::Ranges::const_iterator DoubleMemory::Find(

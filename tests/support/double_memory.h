@@ -18,6 +18,9 @@ class DoubleMemory {
  public:
   static constexpr int kHost = -1;
 
+  // Lets the host touch GPU memory from now on, as the verbs double must.
+  void OpenToHost() { open_ = true; }
+
   // `owner` is an ordinal or kHost. The allocations must not outlive this.
   std::unique_ptr<Allocation> Allocate(int owner, uint64_t bytes);
   std::unique_ptr<Allocation> Pin(std::byte* start, uint64_t bytes);
@@ -54,6 +57,7 @@ class DoubleMemory {
   Ranges::const_iterator Find(const void* address) const;
   void* Translate(const void* address) const;
 
+  bool open_ = false;
   Ranges ranges_;
   std::set<std::pair<int, int>> peers_;
 };

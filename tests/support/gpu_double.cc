@@ -212,6 +212,7 @@ class Runtime : public GpuRuntime {
  public:
   explicit Runtime(const DoubleConfig& config) : world_{config} {
     const bool amd = config.vendor == Vendor::kAmd;
+    if (config.open_memory) world_.memory.OpenToHost();
     for (int from = 0; from < config.gpus; ++from) {
       inventory_.gpus.push_back(Describe(config, from));
       for (int to = 0; to < config.gpus; ++to) {
@@ -300,6 +301,8 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
       config.compute_units = static_cast<int>(ParseInteger(value, 1, 1024));
     } else if (key == "peers") {
       config.peer_access = ParseSwitch(value);
+    } else if (key == "open_memory") {
+      config.open_memory = ParseSwitch(value);
     } else if (key == "memory") {
       config.memory_bytes = ParseBytes(value);
     } else if (key == "memory_rate") {

@@ -42,6 +42,7 @@ struct DoubleConfig {
   int faulty_gpu = 0;
   std::string architecture;
   int compute_units = 4;
+  bool open_memory = false;  // The host may touch it, so the verbs double can.
 };
 
 // From text such as "gpus=8,vendor=amd,peers=off,fault=flip_bit,faulty_gpu=3".

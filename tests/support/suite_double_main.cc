@@ -1,4 +1,5 @@
 // xbench_suite on the GPU double, which the variable XBENCH_DOUBLE configures.
+// It has NICs only beside the verbs double.
 
 #include <cstdlib>
 
@@ -8,7 +9,11 @@
 int main(int argc, char** argv) {
   return xbench::SuiteMain(argc, argv, [] {
     const char* config = std::getenv("XBENCH_DOUBLE");
-    return xbench::DoubleBackends(
+    xbench::Backends backends = xbench::DoubleBackends(
         xbench::ParseDoubleConfig(config != nullptr ? config : ""));
+    if (std::getenv("XBENCH_VERBS_DOUBLE") != nullptr) {
+      xbench::LoadNicRuntime(backends);
+    }
+    return backends;
   });
 }
