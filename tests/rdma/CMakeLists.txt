@@ -40,3 +40,6 @@ target_link_libraries(xbench_rdma_guest_test PRIVATE
   xbench_verbs_tests xbench_verbs_shim GTest::gtest_main)
 
 xbench_add_script_test(rdma.suite suite_test.py)
+xbench_add_script_test(rdma.guest guest_test.py LABEL guest TIMEOUT 1500)
+# Its emulated CPUs poll, and starve beside other tests.
+set_tests_properties(rdma.guest PROPERTIES RUN_SERIAL TRUE)
