@@ -13,7 +13,8 @@ add_library(xbench_topology STATIC
   pci.cc
   serialize.cc
   system_file.cc
-  topology.cc)
+  topology.cc
+  trial.cc)
 target_link_libraries(xbench_topology
   PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
   PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)

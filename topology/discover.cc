@@ -149,6 +149,12 @@ Topology LoadTopology(const std::string& xml_path) {
   const HwlocTree tree = HwlocTree::FromXml(xml_path);
   Topology topology = ReadTree(tree);
   topology.planned = true;
+  if (std::ranges::none_of(topology.nodes, &NumaNode::HasHostMemory)) {
+    throw InputError(fmt::format(
+        "{} has no NUMA node with usable memory; write the file again with "
+        "`xbench_suite topology --save=FILE.xml`",
+        xml_path));
+  }
   if (const std::string saved = InfoOf(tree.root(), kDevicesInfo);
       !saved.empty()) {
     try {

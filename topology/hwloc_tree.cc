@@ -13,12 +13,14 @@
 
 #include "topology/error.h"
 #include "topology/system_file.h"
+#include "topology/trial.h"
 
 namespace xbench {
 namespace {
 
 // The files of the largest real machines are a few megabytes.
 constexpr uintmax_t kMaxXmlBytes = 32 << 20;
+constexpr std::chrono::seconds kMaxXmlTime{5};
 
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
@@ -109,11 +111,15 @@ HwlocTree HwlocTree::Live() {
 HwlocTree HwlocTree::FromXml(const std::string& path) {
   const std::string text = ReadXmlText(path);
   HwlocTree tree;
-  // hwloc can crash on a file that stops early.
+  const auto load = [&] {
+    const int bytes = static_cast<int>(text.size() + 1);
+    return hwloc_topology_set_xmlbuffer(tree.get(), text.c_str(), bytes) == 0 &&
+           hwloc_topology_load(tree.get()) == 0;
+  };
+  // hwloc trusts its input: it crashes on a missing attribute or deep nesting,
+  // and takes quadratic time over many siblings.
   if (text.find("</topology>") == text.npos ||
-      hwloc_topology_set_xmlbuffer(tree.get(), text.c_str(),
-                                   static_cast<int>(text.size() + 1)) != 0 ||
-      hwloc_topology_load(tree.get()) != 0) {
+      !SurvivesTrial(load, kMaxXmlTime) || !load()) {
     throw InputError(fmt::format(
         "{} is not a complete hwloc XML file in UTF-8; write one with "
         "`xbench_suite topology --save=FILE.xml` or `lstopo FILE.xml`",
