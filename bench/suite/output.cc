@@ -2,13 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstring>
 #include <filesystem>
 
+#include "bench/suite/signals.h"
 #include "executors/descriptor.h"
 #include "topology/error.h"
 
@@ -50,11 +54,48 @@ fs::path TemporaryFor(const fs::path& target) {
   return target.parent_path() / fmt::format(".xbench-{}.tmp", getpid());
 }
 
+// A reader may take its time, until a signal asks the run to stop.
+bool WaitForRoom(int descriptor) {
+  constexpr int kPatienceMilliseconds = 2000;
+  for (pollfd output{.fd = descriptor, .events = POLLOUT};;) {
+    const bool stopping = PendingSignal() != 0;
+    const int ready = poll(&output, 1, kPatienceMilliseconds);
+    if (ready > 0 || (ready < 0 && errno != EINTR)) return true;
+    if (ready == 0 && stopping) {
+      errno = ETIMEDOUT;
+      return false;
+    }
+  }
+}
+
+// Why the kernel would refuse to rename a file onto `target`, which is
+// writable; null if it would not.
+const char* WhyNotReplaceable(const fs::path& target) {
+  struct statx file{};
+  struct stat folder{};
+  if (statx(AT_FDCWD, target.c_str(), 0, STATX_UID, &file) != 0 ||
+      stat(fs::absolute(target).parent_path().c_str(), &folder) != 0) {
+    return nullptr;
+  }
+  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    return "it is a mount point, which cannot be replaced in one step";
+  }
+  const uid_t user = geteuid();
+  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.stx_uid &&
+      user != folder.st_uid) {
+    return "it is another user's file in a shared folder";
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 bool WriteAll(int descriptor, std::string_view text) {
   while (!text.empty()) {
-    const ssize_t written = write(descriptor, text.data(), text.size());
+    if (!WaitForRoom(descriptor)) return false;
+    // A pipe that has room takes this much without blocking.
+    const ssize_t written =
+        write(descriptor, text.data(), std::min<size_t>(text.size(), PIPE_BUF));
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) text.remove_prefix(written);
   }
@@ -85,19 +126,21 @@ void Warn(std::string_view message) {
 void CheckWritable(const std::string& path) {
   std::error_code error;
   const fs::path temporary = TemporaryFor(TargetOf(path));
-  int cause = 0;
+  const char* cause = nullptr;
   if (fs::is_directory(path, error)) {
-    cause = EISDIR;
+    cause = std::strerror(EISDIR);
   } else if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) {
-    cause = errno;
+    cause = std::strerror(errno);
   } else if (!IsStream(path)) {
-    if (Open(temporary, O_CREAT).get() < 0) cause = errno;
+    // One byte shows a disk that is full already.
+    cause = Write(Open(temporary, O_CREAT), "\n")
+                ? WhyNotReplaceable(TargetOf(path))
+                : std::strerror(errno);
     fs::remove(temporary, error);
   }
-  if (cause != 0) {
-    throw InputError(
-        fmt::format("cannot write {}: {}; name a file in a writable folder",
-                    path, std::strerror(cause)));
+  if (cause != nullptr) {
+    throw InputError(fmt::format(
+        "cannot write {}: {}; name a file in a writable folder", path, cause));
   }
 }
 
