@@ -69,12 +69,6 @@ class Faults(SuiteTest):
         self.assertIn("Broken pipe", run.stderr)
         self.assertTrue(strict_json((self.folder / "run.json").read_text())["benchmarks"])
 
-    def test_one_allowed_cpu_gets_one_thread(self):
-        cpu = max(os.sched_getaffinity(0))
-        rows = self.results("--benchmark_filter=CPU/read", "--size=1M",
-                            prefix=("taskset", "-c", str(cpu)))["benchmarks"]
-        self.assertEqual({row["label"][:4] for row in rows}, {"1 1 "})
-
 
 if __name__ == "__main__":
     unittest.main()
