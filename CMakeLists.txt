@@ -19,6 +19,7 @@ add_subdirectory(executors)
 add_subdirectory(fixtures)
 add_subdirectory(bench/suite)
 add_subdirectory(bench/report)
+add_subdirectory(packaging)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

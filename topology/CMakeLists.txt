@@ -17,5 +17,5 @@ add_library(xbench_topology STATIC
   trial.cc)
 target_link_libraries(xbench_topology
   PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
-  PRIVATE PkgConfig::HWLOC nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::HWLOC $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 xbench_optimize_lightly(xbench_topology)
