@@ -4,12 +4,28 @@
 #include <bit>
 
 namespace xbench {
+namespace {
+
+// A burst saves doorbells and completions, which matters only while it is on
+// the wire for less than about a microsecond. Longer ones halve soft-RoCE's
+// rate.
+int BurstOf(const Endpoint& endpoint) {
+  constexpr uint64_t kBurstBytes = 64 << 10;
+  const Transfer& transfer = endpoint.plan().transfer;
+  const uint64_t message =
+      std::min(endpoint.chunk_bytes(), transfer.bytes / transfer.sub_executors);
+  const int most =
+      std::min(endpoint.depth() / 4, static_cast<int>(kBurstBytes / message));
+  return std::clamp(most, 1, kMaxBurst);
+}
+
+}  // namespace
 
 Window::Window(Endpoint& endpoint)
     : endpoint_(endpoint),
       chunk_bytes_(endpoint.chunk_bytes()),
       depth_(endpoint.depth()),
-      burst_(std::clamp(depth_ / 4, 1, kMaxBurst)),
+      burst_(BurstOf(endpoint)),
       pieces_(burst_) {
   // Shares begin on 256 bytes, unless that would leave a queue pair idle.
   const uint64_t words = endpoint.plan().buffer.count;

@@ -51,6 +51,17 @@ TEST_F(VerbsTest, PostsExactlyTheBytesThatItCounts) {
   }
 }
 
+TEST_F(VerbsTest, ABurstHoldsAtMost64KiB) {
+  Rig rig;
+  for (const auto& [chunk, bursts] : {std::pair(16 << 10, 4), {128 << 10, 2}}) {
+    Workload work = rig.Work(Engine::kNicWrite, 256 << 10);
+    work.options.nic.chunk_bytes = chunk;
+    Shim().signalled = 0;
+    RunOnce(rig.runner, work);
+    EXPECT_EQ(Shim().signalled, bursts);
+  }
+}
+
 TEST_F(VerbsTest, SplitsAtThePortsLargestMessage) {
   Rig rig("roce,roce+tiny");
   const uint64_t most =
