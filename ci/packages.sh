@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-# Package installation, sourced by the scripts in ci/.
+# Package installation, and what else the scripts in ci/ share.
+
+# jobs_to_run: one per core, unless CMAKE_BUILD_PARALLEL_LEVEL says otherwise.
+jobs_to_run() { echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"; }
 
 # install_packages NAME...: installs those Debian or Ubuntu packages that are
 # missing, after naming them. Uses sudo only when something is missing.
@@ -21,9 +24,11 @@ install_packages() {
     fi
     as_root=(sudo)
   fi
-  "${as_root[@]}" apt-get -qq update >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive
+    apt-get -qq -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300)
+  # One dead source fails the update, though the others may have all we need.
+  "${apt[@]}" update >&2 || echo "Going on with the package lists that arrived." >&2
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
 }
 
 # install_listed FILE...: the same for files of names, one a line, with
