@@ -53,12 +53,13 @@ class NightlyTest(ReportTest):
 class RealSuite(NightlyTest):
     @unittest.skipUnless((BIN / "xbench_suite").exists(), "needs xbench_suite")
     def test_two_nights(self):
-        short = ["--size=1M", "--benchmark_min_time=0.001", "--threshold=9999"]
+        # Long enough that a lost time slice stays within the threshold.
+        short = ["--size=1M", "--iterations=1", "--sub-iterations=100", "--threshold=9999"]
         self.assertIn("no earlier run",
                       self.nightly(*short, "--benchmark_filter=CPU/(copy|read)/", status=0))
         output = self.nightly(*short, "--benchmark_filter=CPU/copy/", status=1)
         self.assertRegex(output, r"MISSING .* CPU/read/")
-        self.assertRegex(output, r"same .* GB/s .* CPU/copy/")
+        self.assertRegex(output, r"same .*B/s .* CPU/copy/")
         first, second = self.results()
         self.assertEqual(json.loads(first.read_text())["benchmarks"][0]["repetitions"], 9)
         self.assertIn(second.name, self.page())
