@@ -94,8 +94,8 @@ TEST_F(Cpu, ThreadsShareOddSizesAtOddOffsets) {
 }
 
 TEST_F(Cpu, IndexesBeyondFourGibibytes) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "too slow under the sanitizer";
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "too slow and large under a sanitizer";
 #endif
   if (AvailableHostBytes(node) < uint64_t{10} << 30) {
     GTEST_SKIP() << "needs 10 GiB of memory";
