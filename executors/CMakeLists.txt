@@ -1,6 +1,13 @@
 add_library(xbench_executors STATIC
   buffer.cc
   buffer_pool.cc
+  cluster/cluster.cc
+  cluster/cluster_site.cc
+  cluster/communicator.cc
+  cluster/pod.cc
+  cluster/protocol.cc
+  cluster/reach.cc
+  cluster/server.cc
   cpu/cpu_executor.cc
   cpu/cpu_job.cc
   cpu/host_content.cc
@@ -23,6 +30,7 @@ add_library(xbench_executors STATIC
   machine.cc
   module.cc
   physics.cc
+  rdma/connections.cc
   rdma/endpoint.cc
   rdma/locked_memory.cc
   rdma/nic_executor.cc
@@ -38,6 +46,7 @@ add_library(xbench_executors STATIC
   rdma/window.cc
   runner.cc
   sampler.cc
+  station.cc
   threaded_job.cc
   timing.cc
   transfer.cc
@@ -59,5 +68,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                               COMPILE_OPTIONS "-O3;-mavx512f")
 endif()
 
+add_subdirectory(cluster/module)
 add_subdirectory(gpu/module)
 add_subdirectory(rdma/module)

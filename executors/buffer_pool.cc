@@ -7,6 +7,17 @@
 
 namespace xbench {
 
+template <typename Make>
+std::unique_ptr<Block> BufferPool::MakingRoom(Make make) {
+  try {
+    return make();
+  } catch (const OutOfMemory&) {
+    if (idle_.empty()) throw;
+    idle_.clear();
+    return make();
+  }
+}
+
 std::unique_ptr<Block> BufferPool::Take(Place place, uint64_t bytes,
                                         bool huge_pages) {
   const auto same_kind = [&](const std::unique_ptr<Block>& block) {
@@ -29,17 +40,20 @@ std::unique_ptr<Block> BufferPool::Take(Place place, uint64_t bytes,
     return block;
   }
   std::erase_if(idle_, same_kind);  // The new block will serve for these too.
-  try {
-    return Allocate(place, bytes, huge_pages);
-  } catch (const OutOfMemory&) {
-    if (idle_.empty()) throw;
-    idle_.clear();
-    return Allocate(place, bytes, huge_pages);
-  }
+  return MakingRoom([&] { return Allocate(place, bytes, huge_pages); });
+}
+
+std::unique_ptr<Block> BufferPool::TakeShared(Place place, uint64_t bytes,
+                                              GpuSharing how) {
+  return MakingRoom([&] {
+    auto block = std::make_unique<Block>(Block{place, bytes});
+    AllocateSharedBlock(machine_, how, *block);
+    return block;
+  });
 }
 
 void BufferPool::Return(std::unique_ptr<Block> block) {
-  idle_.push_back(std::move(block));
+  if (block->handle.empty()) idle_.push_back(std::move(block));
 }
 
 void BufferPool::Trim() {

@@ -20,6 +20,11 @@ class BufferPool {
   // given up every idle block.
   std::unique_ptr<Block> Take(Place place, uint64_t bytes, bool huge_pages);
 
+  // A new block on a GPU, with a handle for another rank. It is never kept,
+  // since that rank might go on writing to it.
+  std::unique_ptr<Block> TakeShared(Place place, uint64_t bytes,
+                                    GpuSharing how);
+
   void Return(std::unique_ptr<Block> block);
 
   // Frees the longest-idle blocks beyond a few for each place.
@@ -27,6 +32,9 @@ class BufferPool {
 
  private:
   std::unique_ptr<Block> Allocate(Place place, uint64_t bytes, bool huge_pages);
+
+  template <typename Make>
+  std::unique_ptr<Block> MakingRoom(Make make);
 
   Machine& machine_;
   std::vector<std::unique_ptr<Block>> idle_;  // The longest idle first.

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "executors/cluster/reach.h"
 #include "executors/cpu/cpu_executor.h"
 #include "executors/gpu/gpu_executor.h"
 #include "executors/rdma/nic_executor.h"
@@ -109,12 +110,14 @@ const Executor& ExecutorFor(DeviceKind kind) {
 }
 
 Refusal WhyNot(const Topology& topology, Place place) {
-  if (place.OnHost()) return WhyNotOnHost(topology, place);
-  const Gpu* gpu = topology.FindGpu(place.index);
+  if (Refusal why = WhyNoRank(topology, place.rank)) return why;
+  const Topology& machine = topology.Rank(place.rank);
+  if (place.OnHost()) return WhyNotOnHost(machine, place);
+  const Gpu* gpu = machine.FindGpu(place.index);
   if (gpu == nullptr) {
     return fmt::format(
-        "there is no gpu{}; `xbench_suite topology` lists the GPUs",
-        place.index);
+        "there is no {}gpu{}; `xbench_suite topology` lists the GPUs",
+        RankPrefix(place.rank), place.index);
   }
   if (!Offers(gpu->features, place.kind)) {
     return fmt::format(
@@ -130,8 +133,13 @@ Refusal WhyNot(const Topology& topology, const Transfer& transfer,
   for (const Place place : PlacesOf(transfer)) {
     if (Refusal why = WhyNot(topology, place)) return why;
   }
-  return ExecutorFor(KindOf(transfer.engine))
-      .WhyNot(topology, transfer, options);
+  if (Refusal why = WhyNoRank(topology, transfer.rank)) return why;
+  const DeviceKind kind = KindOf(transfer.engine);
+  const Executor& executor = ExecutorFor(kind);
+  if (kind == DeviceKind::kNic)
+    return executor.WhyNot(topology, transfer, options);
+  if (Refusal why = WhyNotReach(topology, transfer, options)) return why;
+  return executor.WhyNot(topology.Rank(transfer.rank), transfer, options);
 }
 
 Refusal WhyNot(const Topology& topology, const Workload& workload) {
@@ -155,6 +163,9 @@ Refusal WhyNot(const Topology& topology, const Workload& workload) {
         transfers[other].bytes != transfer.bytes) {
       return "a ping must be followed by a pong of the same size and laps";
     }
+    if (transfers[other].rank != transfer.rank) {
+      return "both halves of a ping-pong must be on one rank";
+    }
     Transfer watching = transfer;  // It polls the other half's flag.
     watching.destinations = transfers[other].destinations;
     if (Refusal why = WhyNot(topology, watching, workload.options)) return why;
@@ -170,7 +181,7 @@ int DefaultSubExecutors(const Topology& topology, Transfer transfer,
     return 1;
   }
   return ExecutorFor(KindOf(transfer.engine))
-      .DefaultSubExecutors(topology, transfer, options);
+      .DefaultSubExecutors(topology.Rank(transfer.rank), transfer, options);
 }
 
 bool HasSubExecutors(Engine engine) {

@@ -27,7 +27,8 @@ class Executor {
  public:
   virtual ~Executor() = default;
 
-  // Given a transfer whose places exist.
+  // Given a transfer whose places exist. For a NIC, `topology` holds all ranks;
+  // for the others, it is the machine of the transfer's own rank.
   virtual Refusal WhyNot(const Topology& topology, const Transfer& transfer,
                          const RunOptions& options) const = 0;
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "executors/cluster/reach.h"
 #include "executors/rdma/nic_rules.h"
 
 namespace xbench {
@@ -18,10 +19,12 @@ class Loads {
  public:
   explicit Loads(const Topology& topology) : topology_(topology) {}
 
-  void Add(const Transfer& transfer) {
+  void Add(Transfer transfer) {
     if (KindOf(transfer.engine) == DeviceKind::kNic) return AddRdma(transfer);
+    rank_ = transfer.rank;
     if (KindOf(transfer.engine) != DeviceKind::kGpu ||
-        StagedThroughHost(topology_, transfer)) {
+        StagedThroughHost(topology_, transfer) || !SeeAsOwn(transfer.sources) ||
+        !SeeAsOwn(transfer.destinations)) {
       known_ = false;
       return;
     }
@@ -59,10 +62,22 @@ class Loads {
   enum class Kind { kMemory, kHostLink, kFabric, kNicLink, kNicPort };
   static constexpr int kOutside = -1;  // The host, or a switch.
 
+  const Topology& machine() const { return topology_.Rank(rank_); }
+
+  // Returns false if a GPU is on another host, beyond a fabric of unknown rate.
+  bool SeeAsOwn(std::vector<Place>& places) const {
+    for (Place& place : places) {
+      const std::optional<int> index = GpuAsSeenBy(topology_, rank_, place);
+      if (!index) return false;
+      place.index = *index;
+    }
+    return true;
+  }
+
   void Use(Kind kind, int from, int to, std::optional<double> rate,
            double bytes) {
     if (rate > 0) {
-      seconds_[{kind, from, to}] += bytes / *rate;
+      seconds_[{rank_, kind, from, to}] += bytes / *rate;
     } else {
       known_ = false;
     }
@@ -70,26 +85,26 @@ class Loads {
 
   void Access(Place place, double bytes) {
     if (place.OnHost()) return;
-    const int gpu = topology_.PhysicalGpu(place.index);
-    Use(Kind::kMemory, gpu, gpu, topology_.gpus[gpu].memory_rate, bytes);
+    const int gpu = machine().PhysicalGpu(place.index);
+    Use(Kind::kMemory, gpu, gpu, machine().gpus[gpu].memory_rate, bytes);
   }
 
   void Cross(Place from, Place to, double bytes) {
-    const int a = from.OnHost() ? kOutside : topology_.PhysicalGpu(from.index);
-    const int b = to.OnHost() ? kOutside : topology_.PhysicalGpu(to.index);
+    const int a = from.OnHost() ? kOutside : machine().PhysicalGpu(from.index);
+    const int b = to.OnHost() ? kOutside : machine().PhysicalGpu(to.index);
     if (a == b) return;
     if (a == kOutside || b == kOutside) {
-      Use(Kind::kHostLink, a, b, topology_.gpus[std::max(a, b)].host_rate,
+      Use(Kind::kHostLink, a, b, machine().gpus[std::max(a, b)].host_rate,
           bytes);
       return;
     }
-    const GpuLink& link = *topology_.FindLink(a, b);
+    const GpuLink& link = *machine().FindLink(a, b);
     if (link.switched) {
       Use(Kind::kFabric, a, kOutside, link.rate, bytes);
       Use(Kind::kFabric, kOutside, b, link.rate, bytes);
     } else if (link.kind == LinkKind::kPcie && link.rate) {
-      Use(Kind::kHostLink, a, kOutside, topology_.gpus[a].pcie.rate, bytes);
-      Use(Kind::kHostLink, kOutside, b, topology_.gpus[b].pcie.rate, bytes);
+      Use(Kind::kHostLink, a, kOutside, machine().gpus[a].pcie.rate, bytes);
+      Use(Kind::kHostLink, kOutside, b, machine().gpus[b].pcie.rate, bytes);
     } else {
       Use(Kind::kFabric, a, b, link.rate, bytes);
     }
@@ -98,19 +113,26 @@ class Loads {
   void AddRdma(const Transfer& transfer) {
     const auto bytes = static_cast<double>(transfer.bytes);
     const Place host;
-    Access(transfer.sources.front(), bytes);
-    Cross(transfer.sources.front(), host, bytes);
-    Cross(host, transfer.destinations.front(), bytes);
-    Access(transfer.destinations.front(), bytes);
+    const Place source = transfer.sources.front();
+    const Place destination = transfer.destinations.front();
     const int from = SourceNic(transfer);
     const int to = DestinationNic(transfer);
-    const Nic& sender = topology_.nics.at(from);
-    const Nic& receiver = topology_.nics.at(to);
+    // Otherwise it turns round inside the NIC.
+    const bool on_wire = from != to || source.rank != destination.rank;
+
+    rank_ = source.rank;
+    const Nic& sender = machine().nics.at(from);
+    Access(source, bytes);
+    Cross(source, host, bytes);
     Use(Kind::kNicLink, kOutside, CardOf(from), sender.pcie.rate, bytes);
+    if (on_wire) Use(Kind::kNicPort, from, kOutside, PortRate(sender), bytes);
+
+    rank_ = destination.rank;
+    const Nic& receiver = machine().nics.at(to);
+    if (on_wire) Use(Kind::kNicPort, kOutside, to, PortRate(receiver), bytes);
     Use(Kind::kNicLink, CardOf(to), kOutside, receiver.pcie.rate, bytes);
-    if (from == to) return;  // It turns round inside the NIC.
-    Use(Kind::kNicPort, from, kOutside, PortRate(sender), bytes);
-    Use(Kind::kNicPort, kOutside, to, PortRate(receiver), bytes);
+    Cross(host, destination, bytes);
+    Access(destination, bytes);
   }
 
   static std::optional<double> PortRate(const Nic& nic) {
@@ -122,13 +144,14 @@ class Loads {
     const auto slot = [](const Nic& each) {
       return each.pci_address.substr(0, each.pci_address.find('.'));
     };
-    const std::vector<Nic>& nics = topology_.nics;
+    const std::vector<Nic>& nics = machine().nics;
     return static_cast<int>(std::ranges::find(nics, slot(nics[nic]), slot) -
                             nics.begin());
   }
 
   const Topology& topology_;
-  std::map<std::tuple<Kind, int, int>, double> seconds_;
+  int rank_ = kNoRank;  // Whose resources are being loaded.
+  std::map<std::tuple<int, Kind, int, int>, double> seconds_;
   bool known_ = true;
 };
 
@@ -147,8 +170,9 @@ std::optional<double> Ceiling(const Topology& topology,
 
 uint64_t CacheBytes(const Topology& topology, const Transfer& transfer) {
   const DeviceKind kind = KindOf(transfer.engine);
-  const NumaNode* node = topology.FindNode(transfer.device);
-  const Gpu* gpu = topology.FindGpu(transfer.device);
+  const Topology& machine = topology.Rank(transfer.rank);
+  const NumaNode* node = machine.FindNode(transfer.device);
+  const Gpu* gpu = machine.FindGpu(transfer.device);
   if (kind == DeviceKind::kCpu && node != nullptr) return node->cache_bytes;
   if (kind == DeviceKind::kGpu && gpu != nullptr) return gpu->cache_bytes;
   return 0;
@@ -157,12 +181,14 @@ uint64_t CacheBytes(const Topology& topology, const Transfer& transfer) {
 bool FitsInCache(const Topology& topology,
                  const std::vector<Transfer>& transfers) {
   // One buffer of each transfer counts: the others may bypass the cache.
-  std::map<std::pair<DeviceKind, int>, uint64_t> bytes;
+  std::map<std::tuple<int, DeviceKind, int>, uint64_t> bytes;
   const auto device = [&](const Transfer& transfer) {
     const DeviceKind kind = KindOf(transfer.engine);
-    return std::pair(kind, kind == DeviceKind::kGpu
-                               ? topology.PhysicalGpu(transfer.device)
-                               : transfer.device);
+    return std::tuple(
+        transfer.rank, kind,
+        kind == DeviceKind::kGpu
+            ? topology.Rank(transfer.rank).PhysicalGpu(transfer.device)
+            : transfer.device);
   };
   for (const Transfer& each : transfers) bytes[device(each)] += each.bytes;
   return std::ranges::any_of(transfers, [&](const Transfer& each) {
@@ -189,8 +215,11 @@ bool StagedThroughHost(const Topology& topology, const Transfer& transfer) {
   const Place from = transfer.sources.front();
   return std::ranges::any_of(transfer.destinations, [&](Place to) {
     if (from.OnHost() || to.OnHost() || from.index == to.index) return false;
+    if (from.rank != to.rank) return false;  // Mapped, or else refused.
     const int other = transfer.device == from.index ? to.index : from.index;
-    return !topology.FindLink(transfer.device, other)->peer_access;
+    return !topology.Rank(transfer.rank)
+                .FindLink(transfer.device, other)
+                ->peer_access;
   });
 }
 

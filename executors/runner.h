@@ -1,19 +1,17 @@
-// Runs one workload at a time: owns its buffers and jobs, starts the jobs
-// together, and validates outside the timed span.
+// Runs one workload at a time: has its buffers and jobs set up, samples it, and
+// validates outside the timed span.
 
 #ifndef XBENCH_EXECUTORS_RUNNER_H_
 #define XBENCH_EXECUTORS_RUNNER_H_
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
-#include "executors/buffer_pool.h"
-#include "executors/executor.h"
-#include "executors/machine.h"
 #include "executors/mark.h"
+#include "executors/station.h"
 #include "executors/timing.h"
 
 namespace xbench {
@@ -23,41 +21,42 @@ namespace xbench {
 // Error, after which the next call must be Prepare.
 class Runner {
  public:
-  using ExecutorLookup = std::function<const Executor&(DeviceKind)>;
+  using ExecutorLookup = xbench::ExecutorLookup;
 
-  // `machine` outlives the runner.
+  // In this process. `machine` outlives the runner.
   explicit Runner(Machine& machine, ExecutorLookup lookup = ExecutorFor);
+  explicit Runner(std::unique_ptr<Site> site);
   ~Runner();
 
   // Allocates, fills and warms up. Does nothing if `workload` is prepared.
   void Prepare(const Workload& workload);
 
   void Begin();
-  Sample Measure();
-  // Returns the jobs' further results, under their JSON keys.
-  std::map<std::string, double> End();
+  Sample Measure() { return MeasureParts().front(); }
+  // Returns the jobs' further results.
+  Counters End() { return EndParts().front(); }
+  // The same for each of Workload::parts.
+  std::vector<Sample> MeasureParts();
+  std::vector<Counters> EndParts();
 
   // Repeats of each transfer in a sample of the prepared workload.
   int64_t repeats() const;
   // Those that hold for the prepared workload, whatever its figure.
-  std::set<Mark> marks() const;
+  std::set<Mark> marks(size_t part = 0) const;
 
-  // Some work never finished. Its buffers and threads are kept for ever, and
-  // destroying the runner or the machine may hang.
-  bool wedged() const { return wedged_; }
+  const Site& site() const { return *site_; }
+  bool wedged() const { return site_->wedged(); }
 
  private:
-  class Prepared;
+  struct Prepared;
 
   // Runs `step`; if it throws, gives up the prepared workload.
   template <typename Step>
   auto Guarded(Step step);
+  void Check();
 
-  Machine& machine_;
-  ExecutorLookup lookup_;
-  BufferPool pool_;
+  std::unique_ptr<Site> site_;
   std::unique_ptr<Prepared> prepared_;
-  bool wedged_ = false;
 };
 
 }  // namespace xbench

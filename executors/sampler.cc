@@ -11,78 +11,67 @@ namespace {
 
 // Long enough that starting and stopping, some microseconds, cost about 0.1%.
 constexpr double kSampleSeconds = 4e-3;
+// Ranks leave a barrier tens of microseconds apart.
+constexpr double kSynchronizedSampleSeconds = 20e-3;
 // Overlapped transfers lose a leg at each end of the window.
 constexpr int kOverlappedLegs = 5;
 constexpr int kMaxOverlappedLegs = 40;
 
+// Whether a GPU's events should have timed it.
+bool HasDeviceClock(const Transfer& transfer) {
+  return KindOf(transfer.engine) == DeviceKind::kGpu &&
+         transfer.pace != Pace::kRoundTrip;
+}
+
 }  // namespace
 
-void Sampler::AddJob(std::unique_ptr<Job> job) {
-  const auto at = job->Polled() ? jobs_.begin() : jobs_.end();
-  jobs_.insert(at, std::move(job));
+Sampler::Sampler(Site& site, const Workload& workload, int64_t max_repeats)
+    : site_(site), workload_(workload), max_repeats_(max_repeats) {
+  std::vector<int> lengths = workload.parts;
+  if (lengths.empty()) lengths = {static_cast<int>(workload.transfers.size())};
+  for (const int length : lengths) {
+    const int first = static_cast<int>(part_at_.size());
+    const auto begin = workload.transfers.begin() + first;
+    part_at_.insert(part_at_.end(), length, parts_.size());
+    parts_.push_back(
+        {first,
+         {begin, begin + length},
+         std::count_if(begin, begin + length, [&](const Transfer& each) {
+           return each.rank != begin->rank;
+         }) > 0});
+  }
 }
 
-int64_t Sampler::MaxRepeats() const {
-  int64_t most = jobs_.front()->MaxRepeats();
-  for (const auto& job : jobs_) most = std::min(most, job->MaxRepeats());
-  return most;
-}
-
-std::vector<JobTiming> Sampler::Run(Batch batch) {
-  const Clock::time_point deadline =
-      DeadlineAfter(workload_.options.deadline_seconds);
-  // A job that was armed must be run and waited for, even if another failed.
-  std::exception_ptr failure;
-  const auto attempt = [&](auto step) {
-    try {
-      step();
-      return true;
-    } catch (const Timeout&) {
-      failure = std::current_exception();
-    } catch (...) {
-      if (!failure) failure = std::current_exception();
-    }
-    return false;
-  };
-  size_t armed = 0;
-  while (armed < jobs_.size() &&
-         attempt([&] { jobs_[armed]->Arm(batch, deadline); })) {
-    ++armed;
-  }
-  for (size_t i = 0; i < armed; ++i) jobs_[i]->Start();
-  for (size_t i = 0; i < armed; ++i) {
-    attempt([&] { jobs_[i]->Join(deadline); });
-  }
-  if (failure) std::rethrow_exception(failure);
-  std::vector<JobTiming> timings(armed);
-  for (size_t i = 0; i < armed; ++i) timings[i] = jobs_[i]->Timing();
-
+Timings Sampler::Run(Batch batch) {
   repeats_run_ += batch.repeats * batch.legs;
-  for (const JobTiming& timing : timings) {
-    if (timing.device_clock) continue;
-    for (const auto& [position, legs] : timing.legs) {
-      host_timed_.insert(position);
-    }
-  }
-  return timings;
+  return site_.Run(batch);
 }
 
 void Sampler::Calibrate() {
-  for (const auto& job : jobs_) {
-    job->Prime(DeadlineAfter(workload_.options.deadline_seconds));
-  }
   const bool overlapped = workload_.transfers[0].pace == Pace::kOverlapped;
   const int legs = overlapped ? kOverlappedLegs : 1;
   if (workload_.options.sub_iterations > 0) {
     batch_ = {workload_.options.sub_iterations, legs};
     return;
   }
-  const int64_t most = std::max<int64_t>(1, MaxRepeats() / legs);
-  const double target = kSampleSeconds / legs;
+  const int64_t most = std::max<int64_t>(1, max_repeats_ / legs);
+  const double target = (std::ranges::any_of(parts_, &Part::synchronized)
+                             ? kSynchronizedSampleSeconds
+                             : kSampleSeconds) /
+                        legs;
   // The first runs are mostly overhead, so approach the target in steps.
   for (batch_ = {1, 1}; batch_.repeats < most;) {
     constexpr double kMaxGrowth = 200;
-    const double seconds = std::max(SpanSeconds(Run(batch_)), 1e-9);
+    // The quickest part decides, or a slow link would shorten the others'
+    // samples; but no part's sample grows beyond this many times the target.
+    constexpr double kMaxStretch = 25;
+    double quickest = HUGE_VAL;
+    double slowest = 1e-9;
+    for (const std::vector<JobTiming>& jobs : Divide(Run(batch_))) {
+      quickest = std::min(quickest, SpanSeconds(jobs));
+      slowest = std::max(slowest, SpanSeconds(jobs));
+    }
+    const double seconds = std::max(quickest, slowest / kMaxStretch);
     if (seconds > 0.7 * target) break;
     const double growth = std::min(kMaxGrowth, target / seconds);
     batch_.repeats = std::min(
@@ -101,26 +90,32 @@ void Sampler::MakeRepeatsOdd() {
   if (repeats_run_ % 2 == 0) Run({});
 }
 
-std::vector<JobTiming> Sampler::RunTrustworthy() {
+bool Sampler::Ragged(const Timings& timings) const {
+  constexpr double kTolerance = 0.02;
+  return std::ranges::any_of(parts_, &Part::synchronized) &&
+         timings.start_spread > kTolerance * SpanSeconds(timings.jobs);
+}
+
+Timings Sampler::RunTrustworthy() {
   // A busy host delays its own stamps, which does not harm the device's. So
   // clocks that agreed once are trusted after a few more tries.
   constexpr int kTriesOnceAgreed = 3;
   constexpr int kTries = 25;
   std::string trouble;
   for (int tries = 1; tries <= kTries; ++tries) {
-    std::vector<JobTiming> timings = Run(batch_);
-    if (std::ranges::any_of(timings, &JobTiming::false_start)) {
+    Timings timings = Run(batch_);
+    if (std::ranges::any_of(timings.jobs, &JobTiming::false_start)) {
       trouble = "the GPU started before all of its work was queued";
       if (tries >= kTriesOnceAgreed) break;
       continue;
     }
-    const std::optional<std::string> disagreement = ClockDisagreement(timings);
-    if (!disagreement || (clocks_agreed_ && tries >= kTriesOnceAgreed &&
-                          SpanSeconds(timings) > 0)) {
+    if (tries < kTriesOnceAgreed && Ragged(timings)) continue;
+    if (!timings.disagreement || (clocks_agreed_ && tries >= kTriesOnceAgreed &&
+                                  SpanSeconds(timings.jobs) > 0)) {
       clocks_agreed_ = true;
       return timings;
     }
-    trouble = *disagreement;
+    trouble = *timings.disagreement;
   }
   throw Error(fmt::format(
       "no trustworthy time: {}. Stop other work on this machine, or time by "
@@ -130,41 +125,61 @@ std::vector<JobTiming> Sampler::RunTrustworthy() {
 
 bool Sampler::DoubleLegs() {
   if (batch_.legs >= kMaxOverlappedLegs) return false;
-  if (2 * repeats() > MaxRepeats()) {
-    if (batch_.repeats == 1 || workload_.options.sub_iterations > 0)
+  if (2 * repeats() > max_repeats_) {
+    if (batch_.repeats == 1 || workload_.options.sub_iterations > 0) {
       return false;
+    }
     batch_.repeats /= 2;
   }
   batch_.legs *= 2;
   return true;
 }
 
-Sample Sampler::Measure() {
-  const std::vector<Transfer>& transfers = workload_.transfers;
-  while (true) {
-    const std::vector<JobTiming> timings = RunTrustworthy();
-    if (transfers[0].pace == Pace::kOverlapped && !took_turns_) {
-      if (auto sample = CombineOverlapped(transfers, batch_, timings))
-        return *sample;
-      // One transfer may just be much slower than another.
-      if (DoubleLegs()) continue;
-      took_turns_ = true;
+std::vector<std::vector<JobTiming>> Sampler::Divide(
+    const Timings& timings) const {
+  std::vector<std::vector<JobTiming>> by_part(parts_.size());
+  for (const JobTiming& job : timings.jobs) {
+    std::optional<size_t> last;
+    for (const auto& [position, legs] : job.legs) {
+      const size_t part = part_at_.at(position);
+      if (std::exchange(last, part) != part) {
+        by_part[part].push_back({job.start, job.finish, {}, job.device_clock});
+      }
+      by_part[part].back().legs[position - parts_[part].first] = legs;
     }
-    return CombineTimings(transfers, batch_, timings);
   }
+  return by_part;
 }
 
-std::pair<JobEvidence, int64_t> Sampler::TakeEvidence() {
-  JobEvidence all;
-  for (const auto& job : jobs_) {
-    JobEvidence evidence = job->TakeEvidence();
-    all.checksums.merge(evidence.checksums);
-    for (const auto& [key, value] : evidence.counters) {
-      double& worst = all.counters.try_emplace(key, value).first->second;
-      worst = std::max(worst, value);
+std::vector<Sample> Sampler::Measure() {
+  std::vector<Sample> samples;
+  while (samples.size() < parts_.size()) {
+    samples.clear();
+    const Timings timings = RunTrustworthy();
+    const bool ragged = Ragged(timings);
+    for (const std::vector<JobTiming>& jobs : Divide(timings)) {
+      Part& part = parts_[samples.size()];
+      if (ragged && part.synchronized) part.marks.insert(Mark::kRaggedStart);
+      for (const JobTiming& job : jobs) {
+        for (const auto& [position, legs] : job.legs) {
+          if (!job.device_clock && HasDeviceClock(part.transfers[position])) {
+            part.marks.insert(Mark::kHostTimed);
+          }
+        }
+      }
+      std::optional<Sample> sample;
+      if (part.transfers[0].pace == Pace::kOverlapped &&
+          !part.marks.contains(Mark::kNotOverlapped)) {
+        sample = CombineOverlapped(part.transfers, batch_, jobs);
+        // One transfer may just be much slower than another.
+        if (!sample && DoubleLegs()) break;
+        if (!sample) part.marks.insert(Mark::kNotOverlapped);
+      }
+      samples.push_back(sample ? *sample
+                               : CombineTimings(part.transfers, batch_, jobs));
     }
   }
-  return {std::move(all), std::exchange(repeats_run_, 0)};
+  return samples;
 }
 
 }  // namespace xbench

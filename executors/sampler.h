@@ -1,63 +1,63 @@
-// Takes timed samples of a workload's jobs, and decides how many repeats make
-// one.
+// Takes timed samples of a workload, and decides how many repeats make one.
 
 #ifndef XBENCH_EXECUTORS_SAMPLER_H_
 #define XBENCH_EXECUTORS_SAMPLER_H_
 
-#include <memory>
 #include <set>
 #include <vector>
 
-#include "executors/job.h"
-#include "executors/options.h"
+#include "executors/mark.h"
+#include "executors/site.h"
 #include "executors/timing.h"
 
 namespace xbench {
 
 class Sampler {
  public:
-  // `workload` outlives the sampler.
-  explicit Sampler(const Workload& workload) : workload_(workload) {}
+  // One of Workload::parts, or else the whole workload.
+  struct Part {
+    int first = 0;  // The position of its first transfer.
+    std::vector<Transfer> transfers;
+    bool synchronized = false;  // Several ranks execute it.
+    std::set<Mark> marks;       // Those that its samples have shown.
+  };
 
-  void AddJob(std::unique_ptr<Job> job);
+  // Both outlive the sampler, and `site` has set `workload` up.
+  Sampler(Site& site, const Workload& workload, int64_t max_repeats);
 
-  // Primes the jobs, and settles the size of a sample.
+  // Settles the size of a sample.
   void Calibrate();
   void WarmUp();
 
-  // Measures again if the clocks disagree or a job started early, and throws
-  // Error if that persists.
-  Sample Measure();
+  // A sample of each part. Measures again if the clocks disagree or a job
+  // started early, and throws Error if that persists.
+  std::vector<Sample> Measure();
 
-  // Everything that the jobs saw since the last call, and how many repeats that
-  // covers, discarded samples included.
-  std::pair<JobEvidence, int64_t> TakeEvidence();
-
-  // Runs one more repeat, untimed, if the next TakeEvidence would cover an even
-  // number.
+  // Counts the repeats from 0 again, as the site does in Reset and Conclude.
+  void RestartCount() { repeats_run_ = 0; }
+  // Runs one more repeat, untimed, if that count is even.
   void MakeRepeatsOdd();
 
   int64_t repeats() const { return batch_.repeats * batch_.legs; }
-  // Whether the host's clock timed the transfer at `position`.
-  bool HostTimed(int position) const { return host_timed_.contains(position); }
-
-  // Overlapped transfers ran one after another, and were timed as queued ones.
-  bool took_turns() const { return took_turns_; }
+  const std::vector<Part>& parts() const { return parts_; }
 
  private:
-  std::vector<JobTiming> Run(Batch batch);
-  std::vector<JobTiming> RunTrustworthy();
-  int64_t MaxRepeats() const;
+  Timings Run(Batch batch);
+  Timings RunTrustworthy();
+  bool Ragged(const Timings& timings) const;
+  // The jobs of each part, with positions that count from the part's first.
+  std::vector<std::vector<JobTiming>> Divide(const Timings& timings) const;
   // Returns false if a sample cannot hold more.
   bool DoubleLegs();
 
+  Site& site_;
   const Workload& workload_;
-  std::vector<std::unique_ptr<Job>> jobs_;  // The polled ones first.
+  const int64_t max_repeats_;
+  std::vector<Part> parts_;
+  std::vector<size_t> part_at_;  // By position.
   Batch batch_;
   int64_t repeats_run_ = 0;
-  std::set<int> host_timed_;
   bool clocks_agreed_ = false;
-  bool took_turns_ = false;
 };
 
 }  // namespace xbench

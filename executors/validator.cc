@@ -7,11 +7,14 @@
 
 #include "executors/cpu/host_content.h"
 #include "executors/gpu/context.h"
-
 #include "executors/wrong_data.h"
 
 namespace xbench {
 namespace {
+
+bool IsOwn(const Buffer& buffer) {
+  return buffer.block != nullptr && !buffer.block->imported;
+}
 
 void Fill(Machine& machine, const Buffer& buffer, const Content& content) {
   if (buffer.place().OnHost()) {
@@ -45,10 +48,6 @@ uint32_t ChainNodes(const BoundTransfer& bound) {
   return static_cast<uint32_t>(bound.words() / kChainNodeWords);
 }
 
-bool IsRead(const BoundTransfer& bound) {
-  return MovesData(bound.transfer.engine) && bound.destinations.empty();
-}
-
 [[noreturn]] void Fail(const BoundTransfer& bound, const std::string& what) {
   throw WrongData(
       fmt::format("wrong data in {}: {}", ToString(bound.transfer), what));
@@ -57,6 +56,10 @@ bool IsRead(const BoundTransfer& bound) {
 }  // namespace
 
 uint32_t RampKeyFor(int position) { return Scramble(~position); }
+
+bool IsRead(const Transfer& transfer) {
+  return MovesData(transfer.engine) && transfer.destinations.empty();
+}
 
 Content Validator::SourceContent(const BoundTransfer& bound,
                                  size_t source) const {
@@ -80,12 +83,14 @@ Content Validator::ResultContent(const BoundTransfer& bound) const {
 void Validator::FillBuffers() {
   for (const BoundTransfer& bound : transfers_) {
     for (size_t i = 0; i < bound.sources.size(); ++i) {
+      if (!IsOwn(bound.sources[i])) continue;
       Fill(machine_, bound.sources[i], SourceContent(bound, i));
       for (const Buffer& guard : GuardsOf(bound.sources[i])) {
         Fill(machine_, guard, Constant(kSourceGuard));
       }
     }
     for (const Buffer& destination : bound.destinations) {
+      if (!IsOwn(destination)) continue;
       // The others are poisoned by Reset, after the warm-up.
       if (!MovesData(bound.transfer.engine)) {
         Fill(machine_, destination, Constant(kPoison));
@@ -100,6 +105,7 @@ void Validator::FillBuffers() {
 void Validator::CheckSources() {
   for (const BoundTransfer& bound : transfers_) {
     for (size_t i = 0; i < bound.sources.size(); ++i) {
+      if (!IsOwn(bound.sources[i])) continue;
       CheckBuffer(bound, bound.sources[i], "source", SourceContent(bound, i));
     }
   }
@@ -110,7 +116,7 @@ void Validator::Reset(const std::map<int, uint32_t>& checksums) {
   for (const BoundTransfer& bound : transfers_) {
     if (!MovesData(bound.transfer.engine)) continue;
     for (const Buffer& destination : bound.destinations) {
-      Fill(machine_, destination, Constant(kPoison));
+      if (IsOwn(destination)) Fill(machine_, destination, Constant(kPoison));
     }
   }
 }
@@ -118,6 +124,7 @@ void Validator::Reset(const std::map<int, uint32_t>& checksums) {
 void Validator::CheckDestinations() {
   for (const BoundTransfer& bound : transfers_) {
     for (size_t i = 0; i < bound.destinations.size(); ++i) {
+      if (!IsOwn(bound.destinations[i])) continue;
       if (MovesData(bound.transfer.engine)) {
         CheckBuffer(bound, bound.destinations[i], "destination",
                     ResultContent(bound));
@@ -127,21 +134,19 @@ void Validator::CheckDestinations() {
   }
 }
 
-bool Validator::HasReads() const {
-  return std::ranges::any_of(transfers_, IsRead);
-}
-
 void Validator::CheckChecksums(const std::map<int, uint32_t>& checksums,
                                int64_t repeats) {
   for (const BoundTransfer& bound : transfers_) {
-    if (!IsRead(bound) && !IsChase(bound.transfer.engine)) continue;
+    const bool read = IsRead(bound.transfer);
+    if (bound.transfer.rank != rank_) continue;
+    if (!read && !IsChase(bound.transfer.engine)) continue;
     const uint32_t expected = ExpectedChecksum(bound, repeats);
     const uint32_t actual = checksums.at(bound.position);
     if (actual != expected) {
       Fail(bound, fmt::format("after {} {}, expected {:#010x}, found {:#010x}",
                               repeats,
-                              IsRead(bound) ? "reads the checksum is wrong"
-                                            : "loads the chase went astray",
+                              read ? "reads the checksum is wrong"
+                                   : "loads the chase went astray",
                               expected, actual));
     }
   }
@@ -181,7 +186,8 @@ uint32_t Validator::ExpectedChecksum(const BoundTransfer& bound,
     return node;
   }
   if (!read_once_.contains(bound.position)) {
-    const Place place = bound.sources.front().place();
+    Place place = bound.sources.front().place();
+    if (place.rank != rank_) place.index = bound.transfer.device;
     const Content content = ResultContent(bound);
     read_once_[bound.position] =
         place.OnHost()

@@ -20,13 +20,17 @@ inline constexpr uint64_t kGuardWords = 64;
 // The value for BoundTransfer::ramp_key.
 uint32_t RampKeyFor(int position);
 
+// It stores nothing, so only a checksum can prove it.
+bool IsRead(const Transfer& transfer);
+
 // Every check throws Error, naming the transfer, offset and both values.
 class Validator {
  public:
-  // Both arguments outlive the validator.
+  // The first two outlive the validator. It leaves the buffers and the
+  // checksums of all but `rank` to their own ranks.
   Validator(Machine& machine, const std::vector<BoundTransfer>& transfers,
-            const FillStyle& style)
-      : machine_(machine), transfers_(transfers), style_(style) {}
+            const FillStyle& style, int rank = kNoRank)
+      : machine_(machine), transfers_(transfers), style_(style), rank_(rank) {}
 
   // Writes the sources and guards, and poisons the destinations.
   void FillBuffers();
@@ -39,7 +43,6 @@ class Validator {
   // Checks the reads and chases, each of which ran `repeats` times since Reset.
   void CheckChecksums(const std::map<int, uint32_t>& checksums,
                       int64_t repeats);
-  bool HasReads() const;
 
  private:
   Content SourceContent(const BoundTransfer& bound, size_t source) const;
@@ -52,6 +55,7 @@ class Validator {
   Machine& machine_;
   const std::vector<BoundTransfer>& transfers_;
   FillStyle style_;
+  int rank_;
   std::map<int, uint32_t> at_reset_;
   std::map<int, uint32_t> read_once_;  // The checksum of one repeat.
 };

@@ -1,5 +1,7 @@
 #include "topology/nvml.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -25,6 +27,15 @@ struct FieldValue {
   uint64_t value;
 };
 
+struct FabricInfo {
+  std::array<uint8_t, 16> cluster;
+  int status;
+  unsigned clique;
+  uint8_t state;
+};
+
+constexpr uint8_t kFabricNotSupported = 0;
+constexpr uint8_t kFabricRegistered = 3;
 constexpr unsigned kMaxLinks = 36;
 constexpr unsigned kLinkSpeedField = 164;   // MB/s; Hopper and later.
 constexpr unsigned kCommonSpeedField = 90;  // MB/s; earlier GPUs.
@@ -119,6 +130,24 @@ std::vector<FabricEdge> ReadNvml(std::vector<Gpu>& gpus,
     }
   }
   return edges;
+}
+
+std::string NvmlPod(const std::string& pci_address) {
+  const Nvml nvml;
+  Device device = nullptr;
+  FabricInfo info{};
+  if (!nvml.Call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(),
+                 &device) ||
+      !nvml.Call("nvmlDeviceGetGpuFabricInfo", device, &info)) {
+    throw Error("NVML has no fabric information on this GPU");
+  }
+  if (info.state == kFabricNotSupported) return "";
+  if (info.state != kFabricRegistered || info.status != 0) {
+    throw Error("the GPU has not joined its fabric; check the fabric manager");
+  }
+  // A server whose switches serve only its own GPUs reports zeros.
+  if (info.cluster == decltype(info.cluster){}) return "";
+  return fmt::format("{:02x}.{}", fmt::join(info.cluster, ""), info.clique);
 }
 
 }  // namespace xbench

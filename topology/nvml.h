@@ -17,6 +17,10 @@ namespace xbench {
 std::vector<FabricEdge> ReadNvml(std::vector<Gpu>& gpus,
                                  const std::vector<int>& unsure_of_pcie);
 
+// The NVLink domain and clique of the GPU at this PCI address; empty if it is
+// in none. Throws Error if the library cannot tell.
+std::string NvmlPod(const std::string& pci_address);
+
 }  // namespace xbench
 
 #endif  // XBENCH_TOPOLOGY_NVML_H_

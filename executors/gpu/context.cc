@@ -72,6 +72,7 @@ uint32_t GpuContext::Checksum(uint64_t words, const Content& content) {
 }
 
 uint32_t* GpuContext::AddressOf(const Buffer& buffer) {
+  if (buffer.block->imported) return buffer.words;
   const Topology& topology = machine_.topology();
   const Place place = buffer.place();
   if (!place.OnHost()) {

@@ -13,7 +13,7 @@ namespace {
 uint32_t* Expose(Machine& machine, int gpu, const Buffer& buffer) {
   const Place place = buffer.place();
   const bool reachable =
-      place.OnHost() || place.index == gpu ||
+      place.OnHost() || buffer.block->imported || place.index == gpu ||
       machine.topology().FindLink(gpu, place.index)->peer_access;
   return reachable ? machine.gpu(gpu).AddressOf(buffer) : buffer.words;
 }

@@ -1,8 +1,10 @@
 #include "executors/gpu/gpu_memory.h"
 
 #include <fmt/core.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "executors/cpu/host_content.h"
 #include "executors/cpu/host_memory.h"
@@ -26,38 +28,96 @@ void AllocateSpecialHostBlock(Machine& machine, Block& block) {
   VerifyPlacement(machine.topology(), block);
 }
 
-}  // namespace
-
-void AllocateRuntimeBlock(Machine& machine, Block& block) {
-  if (block.place.OnHost()) return AllocateSpecialHostBlock(machine, block);
-  GpuContext& context = machine.gpu(block.place.index);
-  GpuRuntime& runtime = context.runtime();
+void MakeSureOfRoom(GpuContext& context, Block& block) {
   const bool managed = block.place.kind == MemoryKind::kManaged;
   // Managed memory beyond what is free would be granted, and then thrash.
   constexpr uint64_t kManagedReserveBytes = 256 << 20;
   // Whole pages of any host, so that the block can be exported.
   constexpr uint64_t kPageBytes = 64 << 10;
   block.bytes = (block.bytes + kPageBytes - 1) / kPageBytes * kPageBytes;
-  const uint64_t free = runtime.FreeBytes(context.ordinal());
+  const uint64_t free = context.runtime().FreeBytes(context.ordinal());
   if (block.bytes + (managed ? kManagedReserveBytes : 0) > free) {
     throw OutOfMemory(fmt::format(
         "a buffer on {} needs {} MiB, and the GPU has {} MiB free; use a "
         "smaller --size",
         ToString(block.place), block.bytes >> 20, free >> 20));
   }
-  block.memory =
-      runtime.Allocate(context.ordinal(), block.place.kind, block.bytes);
-  if (runtime.OwnerOf(block.memory->data()) != context.ordinal()) {
+}
+
+void CheckOwner(GpuContext& context, const Block& block) {
+  if (context.runtime().OwnerOf(block.memory->data()) != context.ordinal()) {
     throw Error(fmt::format(
         "the driver says that a buffer allocated for {} is not on that GPU",
         ToString(block.place)));
   }
-  if (managed) {
+}
+
+// Block::handle is this, and then the runtime's own bytes.
+struct HandleHead {
+  uint64_t bytes;
+  GpuSharing how;
+  pid_t process;
+  int descriptor;
+};
+
+Descriptor CopyDescriptor(const HandleHead& head, Place owner) {
+  const Descriptor process(
+      static_cast<int>(syscall(SYS_pidfd_open, head.process, 0)));
+  const int copy =
+      process.get() < 0
+          ? -1
+          : static_cast<int>(
+                syscall(SYS_pidfd_getfd, process.get(), head.descriptor, 0));
+  if (copy >= 0) return Descriptor(copy);
+  throw Error(fmt::format(
+      "cannot take the descriptor of {} from its process: {}. That needs Linux "
+      "5.6, and leave to trace it (kernel.yama.ptrace_scope=0); use "
+      "--gpu-sharing=ipc",
+      ToString(owner), std::strerror(errno)));
+}
+
+}  // namespace
+
+void AllocateRuntimeBlock(Machine& machine, Block& block) {
+  if (block.place.OnHost()) return AllocateSpecialHostBlock(machine, block);
+  GpuContext& context = machine.gpu(block.place.index);
+  GpuRuntime& runtime = context.runtime();
+  MakeSureOfRoom(context, block);
+  block.memory =
+      runtime.Allocate(context.ordinal(), block.place.kind, block.bytes);
+  CheckOwner(context, block);
+  if (block.place.kind == MemoryKind::kManaged) {
     // Makes it resident, so that the next check of free memory counts it.
     context.Fill({&block, reinterpret_cast<uint32_t*>(block.memory->data()),
                   block.bytes / kWordBytes},
                  Content());
   }
+}
+
+void AllocateSharedBlock(Machine& machine, GpuSharing how, Block& block) {
+  GpuContext& context = machine.gpu(block.place.index);
+  MakeSureOfRoom(context, block);
+  SharedMemory shared =
+      context.runtime().AllocateShared(context.ordinal(), how, block.bytes);
+  block.memory = std::move(shared.memory);
+  CheckOwner(context, block);
+  const HandleHead head{block.bytes, how, getpid(), shared.handle.descriptor};
+  block.handle.assign(reinterpret_cast<const char*>(&head), sizeof head);
+  block.handle += shared.handle.bytes;
+}
+
+void ImportBlock(Machine& machine, int gpu, Block& block) {
+  HandleHead head{};
+  block.handle.copy(reinterpret_cast<char*>(&head), sizeof head);
+  const Descriptor descriptor = head.how == GpuSharing::kDescriptor
+                                    ? CopyDescriptor(head, block.place)
+                                    : Descriptor();
+  GpuContext& context = machine.gpu(gpu);
+  block.bytes = head.bytes;
+  block.imported = true;
+  block.memory = context.runtime().MapShared(
+      context.ordinal(), head.how,
+      {block.handle.substr(sizeof head), descriptor.get()}, head.bytes);
 }
 
 }  // namespace xbench

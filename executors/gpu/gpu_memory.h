@@ -12,6 +12,13 @@ namespace xbench {
 // OutOfMemory.
 void AllocateRuntimeBlock(Machine& machine, Block& block);
 
+// The same for ordinary device memory that another rank will map; also sets
+// its handle.
+void AllocateSharedBlock(Machine& machine, GpuSharing how, Block& block);
+
+// Maps the block of another rank, whose place and handle are set, for `gpu`.
+void ImportBlock(Machine& machine, int gpu, Block& block);
+
 }  // namespace xbench
 
 #endif  // XBENCH_EXECUTORS_GPU_GPU_MEMORY_H_

@@ -40,7 +40,8 @@ Refusal WhyNotCopyEngine(const Topology& topology, const Transfer& transfer,
     return "a copy engine needs one source and at least one destination";
   }
   const auto own = [&](Place place) {
-    return !place.OnHost() && place.index == transfer.device;
+    return !place.OnHost() && place.rank == transfer.rank &&
+           place.index == transfer.device;
   };
   if (!own(transfer.sources[0]) &&
       !std::ranges::all_of(transfer.destinations, own)) {
@@ -140,7 +141,8 @@ Refusal WhyNotKernel(const Topology& topology, const Transfer& transfer,
                      const GpuOptions& options) {
   const Gpu& gpu = topology.gpus[transfer.device];
   for (const Place place : PlacesOf(transfer)) {
-    if (!place.OnHost() && place.index != transfer.device &&
+    if (!place.OnHost() && place.rank == transfer.rank &&
+        place.index != transfer.device &&
         !topology.FindLink(transfer.device, place.index)->peer_access) {
       return fmt::format("gpu{} has no peer access to gpu{}", transfer.device,
                          place.index);
@@ -178,6 +180,7 @@ Refusal WhyNotOnGpu(const Topology& topology, const Transfer& transfer,
     return WhyNot(topology, Place{MemoryKind::kDevice, transfer.device});
   }
   for (const Place place : PlacesOf(transfer)) {
+    if (place.rank != transfer.rank) continue;
     if (Refusal why = WhyNotThisVendor(topology, *gpu, place)) return why;
   }
   const Engine engine = transfer.engine;

@@ -108,12 +108,12 @@ void Endpoint::RegisterBuffers(Machine& machine) {
 
 std::string Endpoint::Title() const {
   const Transfer& transfer = plan_.transfer;
+  const bool near = plan_.end == End::kNear;
   return fmt::format(
-      "the RDMA {} by nic{} ({}) {} nic{} ({})",
-      plan_.Reads() ? "read" : "write", plan_.nic(), nic_name_,
+      "the RDMA {} by {} ({}) {} {} ({})", plan_.Reads() ? "read" : "write",
+      near ? DeviceName(transfer) : FarNicName(transfer), nic_name_,
       plan_.Reads() ? "from" : "to",
-      plan_.end == End::kNear ? transfer.sub_index : transfer.device,
-      plan_.other_nic.name);
+      near ? FarNicName(transfer) : DeviceName(transfer), plan_.other_nic.name);
 }
 
 void Endpoint::Connect(const EndpointRecord& remote) {

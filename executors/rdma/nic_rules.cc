@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "executors/rdma/route.h"
 
@@ -11,14 +12,27 @@ namespace {
 
 constexpr int kMaxQueuePairs = 1 << 16;
 
-Refusal WhyNotThisNic(const Topology& topology, int index) {
-  if (index < 0 || index >= std::ssize(topology.nics)) {
-    return fmt::format(
-        "there is no nic{}; `xbench_suite topology` lists the NICs", index);
+// One end of a transfer, on its own rank's machine.
+struct Side {
+  const Topology& machine;
+  Place place;
+  int index;
+
+  const Nic& nic() const { return machine.nics[index]; }
+  std::string name() const {
+    return fmt::format("{}nic{}", RankPrefix(place.rank), index);
   }
-  const Nic& nic = topology.nics[index];
+};
+using Sides = std::array<Side, 2>;
+
+Refusal WhyNotThisNic(const Side& side) {
+  if (side.index < 0 || side.index >= std::ssize(side.machine.nics)) {
+    return fmt::format("there is no {}; `xbench_suite topology` lists the NICs",
+                       side.name());
+  }
+  const Nic& nic = side.nic();
   if (nic.Usable()) return std::nullopt;
-  return fmt::format("nic{} ({}) is unusable: {}", index, nic.name,
+  return fmt::format("{} ({}) is unusable: {}", side.name(), nic.name,
                      nic.WhyUnusable());
 }
 
@@ -44,14 +58,15 @@ Refusal WhyNotConnected(const Nic& a, const Nic& b) {
                         : "give both an IPv4 address");
 }
 
-Refusal WhyNotRegistered(const Topology& topology, Place place, int nic) {
+Refusal WhyNotRegistered(const Side& side) {
+  const Place place = side.place;
   if (place.OnHost()) return std::nullopt;
   if (place.kind == MemoryKind::kManaged) {
     return "managed memory moves to the host when a NIC registers it, so the "
            "figure would be host memory's; use ordinary device memory";
   }
-  for (const GpuDirect& trial : topology.nics[nic].gpu_direct) {
-    if (trial.vendor == topology.gpus[place.index].vendor && !trial.works) {
+  for (const GpuDirect& trial : side.nic().gpu_direct) {
+    if (trial.vendor == side.machine.gpus[place.index].vendor && !trial.works) {
       return fmt::format("the NIC cannot register {} GPU memory: {}",
                          ToString(trial.vendor), trial.detail);
     }
@@ -59,7 +74,7 @@ Refusal WhyNotRegistered(const Topology& topology, Place place, int nic) {
   return std::nullopt;
 }
 
-Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer) {
+Refusal WhyNotRoundTrip(const Sides& sides, const Transfer& transfer) {
   if (transfer.engine != Engine::kNicWrite) {
     return "an RDMA round trip is a ping-pong of writes; use a write";
   }
@@ -70,15 +85,16 @@ Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer) {
   if (transfer.sub_executors != 1) {
     return "an RDMA round trip uses one queue pair";
   }
-  for (const int nic : {transfer.device, transfer.sub_index}) {
-    const NicPort* port = topology.nics[nic].Port();
+  for (const Side& side : sides) {
+    const NicPort* port = side.nic().Port();
     if (port != nullptr && transfer.bytes > port->max_message_bytes) {
       return fmt::format(
-          "an RDMA round trip is one message each way, and nic{} allows {} "
-          "bytes",
-          nic, port->max_message_bytes);
+          "an RDMA round trip is one message each way, and {} allows {} bytes",
+          side.name(), port->max_message_bytes);
     }
   }
+  if (sides[0].place.rank != sides[1].place.rank) return std::nullopt;
+  const Topology& topology = sides[0].machine;
   size_t cpus = 0;
   for (const NumaNode& node : topology.nodes) cpus += node.cpus.size();
   if (cpus < 2 || topology.cpu_quota.value_or(2) < 2) {
@@ -88,10 +104,10 @@ Refusal WhyNotRoundTrip(const Topology& topology, const Transfer& transfer) {
   return std::nullopt;
 }
 
-Refusal WhyNotSoMany(const Topology& topology, const Transfer& transfer) {
-  for (const int nic : {transfer.device, transfer.sub_index}) {
-    int most = topology.nics[nic].max_queue_pairs;
-    if (transfer.device == transfer.sub_index) most /= 2;
+Refusal WhyNotSoMany(const Sides& sides, const Transfer& transfer) {
+  for (const Side& side : sides) {
+    int most = side.nic().max_queue_pairs;
+    if (&sides[0].nic() == &sides[1].nic()) most /= 2;
     if (most <= 0 || most > kMaxQueuePairs) most = kMaxQueuePairs;
     if (transfer.sub_executors > most) {
       return fmt::format("this transfer can have at most {} queue pairs", most);
@@ -125,20 +141,24 @@ Refusal WhyNotOnNic(const Topology& topology, const Transfer& transfer) {
     return "an RDMA transfer names the NIC at each end, as in I0.1";
   }
   if (transfer.laps != 1) return "an RDMA transfer has no laps";
-  for (const int nic : {transfer.device, transfer.sub_index}) {
-    if (Refusal why = WhyNotThisNic(topology, nic)) return why;
+  const Place from = transfer.sources[0];
+  const Place to = transfer.destinations[0];
+  if (transfer.rank != (transfer.engine == Engine::kNicRead ? to : from).rank) {
+    return "a NIC writes from its own rank's memory, or reads into it; name a "
+           "NIC on the rank of the source or of the destination";
   }
-  if (Refusal why = WhyNotConnected(topology.nics[transfer.device],
-                                    topology.nics[transfer.sub_index])) {
-    return why;
+  const Sides sides = {
+      Side{topology.Rank(from.rank), from, SourceNic(transfer)},
+      Side{topology.Rank(to.rank), to, DestinationNic(transfer)}};
+  for (const Side& side : sides) {
+    if (Refusal why = WhyNotThisNic(side)) return why;
   }
-  for (const auto& [place, nic] :
-       {std::pair(transfer.sources[0], SourceNic(transfer)),
-        std::pair(transfer.destinations[0], DestinationNic(transfer))}) {
-    if (Refusal why = WhyNotRegistered(topology, place, nic)) return why;
+  if (Refusal why = WhyNotConnected(sides[0].nic(), sides[1].nic())) return why;
+  for (const Side& side : sides) {
+    if (Refusal why = WhyNotRegistered(side)) return why;
   }
-  return transfer.pace == Pace::kRoundTrip ? WhyNotRoundTrip(topology, transfer)
-                                           : WhyNotSoMany(topology, transfer);
+  return transfer.pace == Pace::kRoundTrip ? WhyNotRoundTrip(sides, transfer)
+                                           : WhyNotSoMany(sides, transfer);
 }
 
 }  // namespace xbench

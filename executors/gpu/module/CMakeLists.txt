@@ -87,6 +87,12 @@ if(XBENCH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   if(XBENCH_HAS_BATCHED_COPY)
     list(APPEND flags -DXBENCH_HAS_BATCHED_COPY)
   endif()
+  check_cxx_source_compiles("#include <cuda.h>
+    CUmemFabricHandle handle;
+    auto type = CU_MEM_HANDLE_TYPE_FABRIC;" XBENCH_HAS_CUDA_FABRIC)
+  if(XBENCH_HAS_CUDA_FABRIC)
+    list(APPEND flags -DXBENCH_HAS_FABRIC)
+  endif()
   message(STATUS "xbench: CUDA ${CUDAToolkit_VERSION} module for ${architectures}")
   add_gpu_module(cuda ${CMAKE_CXX_COMPILER_LAUNCHER}
                  ${CUDAToolkit_NVCC_EXECUTABLE} ${flags})
@@ -115,11 +121,18 @@ if(XBENCH_HIP AND XBENCH_HIPCC AND XBENCH_HIP_LIBRARY AND XBENCH_HSA_LIBRARY
                          ${tools}/rocm_agent_enumerator)
   endif()
   list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE flags)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(CMAKE_REQUIRED_INCLUDES ${XBENCH_HSA_INCLUDE})
+  check_cxx_source_compiles("#define __HIP_PLATFORM_AMD__
+    #include <hip/hip_runtime_api.h>
+    hipMemFabricHandle_t handle;
+    auto type = hipMemHandleTypeFabric;" XBENCH_HAS_HIP_FABRIC)
+  if(XBENCH_HAS_HIP_FABRIC)
+    list(APPEND flags -DXBENCH_HAS_FABRIC)
+  endif()
   message(STATUS "xbench: HIP module for ${architectures}")
   add_gpu_module(hip ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${XBENCH_HIPCC}
                  -x hip ${flags} -fPIC -fvisibility=hidden ${XBENCH_WARNINGS})
-  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-  set(CMAKE_REQUIRED_INCLUDES ${XBENCH_HSA_INCLUDE})
   check_cxx_source_compiles("#include <hsa/hsa_ext_amd.h>
     auto* f = &hsa_amd_memory_async_copy_on_engine;" XBENCH_HAS_HSA_ENGINES)
   check_cxx_source_compiles("#include <hsa/hsa_ext_amd.h>

@@ -7,6 +7,7 @@
 
 #include "executors/gpu/module/launch.h"
 #include "executors/gpu/module/vendor.h"
+#include "executors/gpu/module/virtual_memory.h"
 #include "executors/gpu/runtime.h"
 
 namespace xbench {
@@ -227,6 +228,40 @@ class Runtime : public GpuRuntime {
   void EnablePeer(int ordinal, int peer) override {
     const ScopedDevice current(ordinal);
     vendor::EnablePeer(peer);
+  }
+
+  SharedMemory AllocateShared(int ordinal, GpuSharing how,
+                              uint64_t bytes) override {
+    const ScopedDevice current(ordinal);
+    if (how != GpuSharing::kIpc) {
+      auto memory = std::make_unique<VirtualMemory>(ordinal, how, bytes);
+      ShareHandle handle = memory->Create();
+      return {std::move(memory), std::move(handle)};
+    }
+    // A smaller allocation may share its handle with its neighbours.
+    constexpr uint64_t kUnit = 2 << 20;
+    SharedMemory shared{Allocate(ordinal, MemoryKind::kDevice,
+                                 (bytes + kUnit - 1) / kUnit * kUnit)};
+    vendor::IpcHandle handle{};
+    vendor::ExportIpc(shared.memory->data(), handle);
+    shared.handle.bytes.assign(reinterpret_cast<char*>(&handle), sizeof handle);
+    return shared;
+  }
+
+  std::unique_ptr<Allocation> MapShared(int ordinal, GpuSharing how,
+                                        const ShareHandle& handle,
+                                        uint64_t bytes) override {
+    const ScopedDevice current(ordinal);
+    if (how != GpuSharing::kIpc) {
+      auto memory = std::make_unique<VirtualMemory>(ordinal, how, bytes);
+      memory->Import(handle);
+      return memory;
+    }
+    vendor::IpcHandle ipc{};
+    handle.bytes.copy(reinterpret_cast<char*>(&ipc), sizeof ipc);
+    void* start = nullptr;
+    vendor::OpenIpc(ipc, start);
+    return std::make_unique<Memory>(start, vendor::CloseIpc);
   }
 
   std::unique_ptr<GpuStream> NewStream(

@@ -66,6 +66,15 @@ Function* DriverFunction(const char* name) {
 }
 #define XBENCH_DRIVER(function) DriverFunction<decltype(function)>(#function)
 
+inline void CheckDriver(CUresult status, const char* call) {
+  if (status == CUDA_SUCCESS) return;
+  const char* cause = "unknown error";
+  XBENCH_DRIVER(cuGetErrorString)(status, &cause);
+  const std::string message = std::string(call) + ": " + cause;
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) throw Error(message);
+  throw OutOfMemory(message + "; use a smaller --size");
+}
+
 // Devices.
 
 inline void CountDevices(int& count) {
@@ -200,11 +209,7 @@ inline DmaBuf ExportDmaBuf(void* start, size_t bytes) {
   const CUresult status = XBENCH_DRIVER(cuMemGetHandleForAddressRange)(
       &descriptor, address - offset, (offset + bytes + page - 1) / page * page,
       CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, 0);
-  if (status != CUDA_SUCCESS) {
-    const char* cause = "unknown error";
-    XBENCH_DRIVER(cuGetErrorString)(status, &cause);
-    throw Error(std::string("cuMemGetHandleForAddressRange: ") + cause);
-  }
+  CheckDriver(status, "cuMemGetHandleForAddressRange");
   return {Descriptor(descriptor), offset};
 }
 

@@ -1,0 +1,146 @@
+#include "executors/cluster/cluster_site.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "executors/cluster/cluster.h"
+#include "executors/cluster/reach.h"
+#include "executors/cluster/wire.h"
+
+namespace xbench {
+namespace {
+
+// Two processes take turns on a GPU, and its events do not count a process's
+// wait for its first turn. The host's clock does.
+void TimeSharedGpusByHost(const Topology& topology, const Workload& workload,
+                          std::map<int, Assignment>& assignments) {
+  std::map<std::pair<std::string, std::string>, std::set<int>> users;
+  for (const Transfer& transfer : workload.transfers) {
+    if (KindOf(transfer.engine) != DeviceKind::kGpu) continue;
+    const Topology& machine = topology.Rank(transfer.rank);
+    users[{machine.host_name, machine.gpus[transfer.device].uuid}].insert(
+        transfer.rank);
+  }
+  for (const auto& [gpu, ranks] : users) {
+    if (ranks.size() < 2) continue;
+    for (const int rank : ranks) assignments[rank].options.gpu.events = false;
+  }
+}
+
+std::map<int, Assignment> Assign(const Topology& topology,
+                                 const Workload& workload) {
+  std::map<int, Assignment> assignments;
+  for (const int rank : RanksOf(workload.transfers)) {
+    assignments[rank] = {rank, workload.options};
+  }
+  for (int position = 0; position < std::ssize(workload.transfers);
+       ++position) {
+    const Transfer& transfer = workload.transfers[position];
+    for (const int rank : RanksOf(transfer)) {
+      assignments[rank].transfers[position] = transfer;
+    }
+    const std::vector<Place> places = PlacesOf(transfer);
+    for (int slot = 0; slot < std::ssize(places); ++slot) {
+      const int owner = places[slot].rank;
+      if (owner == transfer.rank) continue;
+      if (KindOf(transfer.engine) == DeviceKind::kNic) {
+        assignments[transfer.rank].other_nics[position] =
+            topology.Rank(owner).nics[transfer.sub_index];
+        assignments[owner].other_nics[position] =
+            topology.Rank(transfer.rank).nics[transfer.device];
+      } else {
+        assignments[owner].sharing[{position, slot}] =
+            SharingFor(topology, transfer, places[slot], workload.options.gpu);
+      }
+    }
+  }
+  TimeSharedGpusByHost(topology, workload, assignments);
+  return assignments;
+}
+
+class ClusterSite : public Site {
+ public:
+  explicit ClusterSite(Cluster& cluster) : cluster_(cluster) {}
+
+  const Topology& topology() const override { return cluster_.topology(); }
+
+  Readiness SetUp(const Workload& workload) override {
+    // Before any rank frees memory that another has mapped.
+    AskMembers(Command::kDisconnect);
+    members_ = RanksOf(workload.transfers);
+
+    std::map<int, std::string> arguments;
+    for (const auto& [rank, assignment] : Assign(topology(), workload)) {
+      arguments[rank] = Pack(assignment);
+    }
+    std::map<int, std::vector<Offer>> offers;  // By the rank that needs them.
+    for (const auto& [rank, bytes] : cluster_.Ask(Command::kOpen, arguments)) {
+      for (Offer& offer : Unpack<std::vector<Offer>>(bytes)) {
+        offers[offer.to_rank].push_back(std::move(offer));
+      }
+    }
+    for (auto& [rank, argument] : arguments) {
+      argument = Pack(Wiring{std::move(offers[rank]), members_});
+    }
+    Readiness all;
+    for (const auto& [rank, bytes] :
+         cluster_.Ask(Command::kConnect, arguments)) {
+      auto own = Unpack<Readiness>(bytes);
+      all.max_repeats = std::min(all.max_repeats, own.max_repeats);
+      all.unverified.merge(own.unverified);
+    }
+    return all;
+  }
+
+  Timings Run(Batch batch) override {
+    Timings all;
+    for (const auto& [rank, bytes] : AskMembers(Command::kRun, Pack(batch))) {
+      const auto own = Unpack<Timings>(bytes);
+      if (own.jobs.empty()) continue;  // It only lends memory.
+      all.jobs.insert(all.jobs.end(), own.jobs.begin(), own.jobs.end());
+      all.start_spread = std::max(all.start_spread, own.start_spread);
+      if (own.disagreement) {
+        all.disagreement = "on rank " + std::to_string(rank) + " (" +
+                           topology().Rank(rank).host_name + "), " +
+                           *own.disagreement;
+      }
+    }
+    return all;
+  }
+
+  void Reset() override { AskMembers(Command::kReset); }
+  void CheckDestinations() override { AskMembers(Command::kCheck); }
+
+  std::map<int, Counters> Conclude() override {
+    std::map<int, Counters> all;
+    for (const auto& [rank, bytes] : AskMembers(Command::kConclude)) {
+      all.merge(Unpack<std::map<int, Counters>>(bytes));
+    }
+    return all;
+  }
+
+  bool wedged() const override { return cluster_.wedged(); }
+  std::set<int> failed_ranks() const override {
+    return cluster_.failed_ranks();
+  }
+  bool lost() const override { return cluster_.lost(); }
+
+ private:
+  std::map<int, std::string> AskMembers(Command command,
+                                        const std::string& argument = "") {
+    std::map<int, std::string> arguments;
+    for (const int rank : members_) arguments[rank] = argument;
+    return cluster_.Ask(command, arguments);
+  }
+
+  Cluster& cluster_;
+  std::vector<int> members_;  // The ranks of the last workload.
+};
+
+}  // namespace
+
+std::unique_ptr<Site> MakeClusterSite(Cluster& cluster) {
+  return std::make_unique<ClusterSite>(cluster);
+}
+
+}  // namespace xbench
