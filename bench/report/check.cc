@@ -24,11 +24,30 @@ constexpr uint64_t kLargeBytes = 64 << 20;
 
 // Settings that leave a large transfer's speed alone. Any other may be meant to
 // hold it back, as --sub-executors=1 is.
-constexpr auto kNeutralSettings = std::to_array<std::string_view>(
-    {"alias-gpus", "benchmark_min_time", "deadline", "dma-by", "gpu-memory",
-     "host-memory", "iterations", "require", "size", "validate",
-     "validate-sources", "borders", "csv", "details", "hide-settings",
-     "verbose"});
+constexpr auto kNeutralSettings =
+    std::to_array<std::string_view>({"alias-gpus",
+                                     "benchmark_min_time",
+                                     "deadline",
+                                     "dma-by",
+                                     "gpu-memory",
+                                     "host-memory",
+                                     "iterations",
+                                     "require",
+                                     "size",
+                                     "validate",
+                                     "validate-sources",
+                                     "borders",
+                                     "csv",
+                                     "details",
+                                     "hide-settings",
+                                     "verbose",
+                                     "force-single-pod",
+                                     "gpu-sharing",
+                                     "host-name",
+                                     "nic-pairs",
+                                     "peers",
+                                     "ranks",
+                                     "scope"});
 
 // What the rules found out about one benchmark.
 struct Judgement {

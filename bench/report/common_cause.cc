@@ -11,7 +11,17 @@ namespace {
 // How much more often a suspect's benchmarks must be bad than the others.
 constexpr double kMinContrast = 0.25;
 
+// Ids of devices, such as "r1-nic0", and of whole ranks, such as "r1".
 using Devices = std::set<std::string>;
+
+bool IsRank(const std::string& id) {
+  return id.starts_with('r') && id.find('-') == id.npos;
+}
+
+// Empty for a device of a run without ranks.
+std::string RankOf(const std::string& id) {
+  return id.starts_with('r') ? id.substr(0, id.find('-')) : "";
+}
 
 struct Case {
   bool Involves(const Devices& suspect) const {
@@ -35,10 +45,14 @@ std::vector<Case> Evidence(const Run& run, const std::set<std::string>& bad) {
     Case& added =
         cases.emplace_back(Case{parts.family, {}, bad.contains(name)});
     for (const Place& place : parts.places) {
-      if (!place.IsAll()) added.devices.insert(place.device);
-      for (const auto& [id, device] : run.devices) {
-        if (place.IsAll() && device.kind == place.kind)
-          added.devices.insert(id);
+      if (!place.rank.empty()) added.devices.insert(RankOf(place.rank));
+      if (!place.IsAll()) {
+        added.devices.insert(place.device);
+        continue;
+      }
+      for (auto at = run.devices.lower_bound(place.rank);
+           at != run.devices.end() && at->first.starts_with(place.rank); ++at) {
+        if (at->second.kind == place.kind) added.devices.insert(at->first);
       }
     }
   };
@@ -109,10 +123,28 @@ std::string Subject(size_t count, size_t total, std::string_view adjective) {
   return fmt::format("{} of the {} {} benchmarks", count, total, adjective);
 }
 
-std::string Blame(const Run& run, const Devices& devices, size_t count) {
+// "gpu0", "rank 1 (node7)", "r1-nic0 (mlx5_0 on node7)".
+std::string Title(const Run& run, const std::string& id) {
+  std::string title = IsRank(id) ? "rank " + id.substr(1) : id;
+  const auto host = run.hosts.find(RankOf(id));
+  if (host == run.hosts.end()) return title;
+  const auto device = run.devices.find(id);
+  const bool nic = device != run.devices.end() && device->second.kind == "nic";
+  return fmt::format("{} ({}{}{})", title, nic ? device->second.name + " " : "",
+                     IsRank(id) ? "" : "on ", host->second);
+}
+
+std::string Blame(const Run& run, Devices devices, size_t count) {
+  // Where the evidence cannot tell them apart, a GPU or a NIC says more than
+  // its rank, and a rank more than the host memory that all its transfers use.
+  for (const std::string& id : Devices(devices)) {
+    if (IsRank(id) || !devices.contains(RankOf(id))) continue;
+    devices.erase(id.find("-cpu") != id.npos ? id : RankOf(id));
+  }
+  std::vector<std::string> titles;
+  for (const std::string& id : devices) titles.push_back(Title(run, id));
   std::string text =
-      fmt::format("involve{} {}", count == 1 ? "s" : "",
-                  Join({devices.begin(), devices.end()}, " and "));
+      fmt::format("involve{} {}", count == 1 ? "s" : "", Join(titles, " and "));
   for (const std::string& id : devices) {
     const auto found = run.devices.find(id);
     if (found == run.devices.end()) continue;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace xbench::report {
@@ -172,19 +173,32 @@ class Grouper {
   std::vector<NameParts> names_;
 };
 
-// `peers` holds the logarithms of their speeds.
-Standing StandingOf(const Benchmark& benchmark, std::vector<double> peers) {
-  const double centre = Median(peers);
+// `speeds` ascend, and are the logarithms of its whole group's, its own too.
+Standing StandingOf(const Benchmark& benchmark,
+                    const std::vector<double>& speeds) {
+  const size_t peers = speeds.size() - 1;
+  const auto position = [&](double speed) -> size_t {
+    return std::ranges::lower_bound(speeds, speed) - speeds.begin();
+  };
+  const size_t own = position(std::log(Speed(benchmark)));
+  // Of the peers from the `first` slowest on.
+  const auto median = [&](size_t first) {
+    const auto peer = [&](size_t i) { return speeds[i < own ? i : i + 1]; };
+    return std::midpoint(peer((first + peers - 1) / 2),
+                         peer((first + peers) / 2));
+  };
+  const double centre = median(0);
   const double usual = std::exp(centre);
-  Standing standing{.peers = peers.size(),
+  Standing standing{.peers = peers,
                     .usual = benchmark.bandwidth ? usual : 1 / usual,
                     .share = Speed(benchmark) / usual,
                     .within_noise = BestSpeed(benchmark) >= usual};
-  if (peers.size() >= kMinPeersForScatter) {
+  if (peers >= kMinPeersForScatter) {
     // Faults only slow things down, so the faster half shows the healthy
     // scatter. Its median lies 0.6745 standard deviations above the centre.
-    std::erase_if(peers, [&](double peer) { return peer < centre; });
-    const double sigma = (Median(peers) - centre) / 0.6745;
+    const size_t slower = position(centre);
+    const double sigma =
+        (median(own < slower ? slower - 1 : slower) - centre) / 0.6745;
     standing.within_noise |= -std::log(standing.share) < kScatterSigmas * sigma;
   }
   return standing;
@@ -200,13 +214,9 @@ std::vector<std::optional<Standing>> StandingAmongLikePairs(const Run& run) {
     for (const size_t i : group) {
       speeds.push_back(std::log(Speed(run.benchmarks[i])));
     }
-    for (size_t member = 0; member < group.size(); ++member) {
-      std::vector<double> peers = speeds;
-      peers[member] = peers.back();
-      peers.pop_back();
-      standings[group[member]] =
-          StandingOf(run.benchmarks[group[member]], std::move(peers));
-    }
+    std::ranges::sort(speeds);
+    for (const size_t i : group)
+      standings[i] = StandingOf(run.benchmarks[i], speeds);
   }
   return standings;
 }

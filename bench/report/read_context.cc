@@ -17,9 +17,10 @@ using nlohmann::json;
 constexpr int kFormat = 1;
 
 // Keys that differ between any two runs, or that are read apart.
-constexpr std::array<std::string_view, 9> kNotPlainFacts = {
-    "date",           "load_avg",     "mhz_per_cpu",     "executable", "caches",
-    "xbench_devices", "xbench_links", "xbench_settings", "xbench_host"};
+constexpr std::array<std::string_view, 10> kNotPlainFacts = {
+    "date",        "load_avg",       "mhz_per_cpu",  "executable",
+    "caches",      "xbench_devices", "xbench_links", "xbench_settings",
+    "xbench_host", "xbench_ranks"};
 
 std::string AsText(const json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
@@ -122,6 +123,12 @@ void ReadContext(const json& context, Run& run) {
   for (const json& entry :
        Collection(context, "xbench_devices", json::value_t::array)) {
     ReadDevice(entry, run);
+  }
+  for (const json& entry :
+       Collection(context, "xbench_ranks", json::value_t::array)) {
+    const std::string id =
+        fmt::format("r{}", CountField(entry, "rank").value_or(0));
+    run.facts[id]["host"] = run.hosts[id] = TextField(entry, "host_name");
   }
   for (const json& entry :
        Collection(context, "xbench_links", json::value_t::array)) {

@@ -74,7 +74,8 @@ struct Run {
   std::vector<Failure> failures;
   std::vector<Failure> skipped;
 
-  std::map<std::string, Device> devices;  // By id, such as "gpu3".
+  std::map<std::string, Device> devices;     // By id, such as "gpu3".
+  std::map<std::string, std::string> hosts;  // By rank, such as "r1".
   std::map<std::pair<std::string, std::string>, GpuLink> links;
   Facts facts;  // All of the context that should stay the same between runs.
 };

@@ -8,11 +8,13 @@ add_custom_target(xbench_version
 
 add_library(xbench_suite_lib STATIC
   benchmark_flags.cc
+  cluster_text.cc
   command_line.cc
   console_view.cc
   csv_format.cc
   health_check.cc
   json_format.cc
+  launch.cc
   line_file.cc
   manual.cc
   measure.cc
@@ -31,6 +33,7 @@ add_library(xbench_suite_lib STATIC
   tables/outcome.cc
   tables/pair_tables.cc
   tables/preset_tables.cc
+  tables/rank_tables.cc
   tables/sheet.cc
   tables/table_view.cc
   tables/test_table.cc

@@ -13,7 +13,6 @@ using Flags = BenchmarkFlags;
 using Text = const std::string&;
 
 // Figures here repeat well, and a large machine has a thousand of them.
-constexpr double kDefaultMinSeconds = 0.03;
 constexpr double kNegligibleSeconds = 1e-12;
 
 auto SetSwitch(bool Flags::* field) {

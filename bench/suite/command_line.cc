@@ -219,6 +219,7 @@ void SettleDependents(CommandLine& line) {
 CommandLine ParseCommandLine(int argc, const char* const* argv) {
   CommandLine line;
   line.program = argc > 0 ? argv[0] : "xbench_suite";
+  if (argc > 1) line.arguments.assign(argv + 1, argv + argc);
   Options options;
   options.app().set_version_flag("--version", VersionText);
   AddOptions(options, line);

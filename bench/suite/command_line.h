@@ -14,7 +14,8 @@ namespace xbench {
 
 struct CommandLine {
   std::string program;
-  std::vector<std::string> words;  // The command and its operands.
+  std::vector<std::string> arguments;  // As they were given.
+  std::vector<std::string> words;      // The command and its operands.
   Settings settings;
   BenchmarkFlags flags;
   std::string topology_file;

@@ -26,8 +26,10 @@ void Put(Json& object, const char* key, uint64_t number) {
 }
 
 template <typename Device>
-Json BusDevice(const char* kind, size_t index, const Device& device) {
-  Json json = {{"id", fmt::format("{}{}", kind, index)}, {"kind", kind}};
+Json BusDevice(const std::string& rank, const char* kind, size_t index,
+               const Device& device) {
+  Json json = {{"id", fmt::format("{}{}{}", rank, kind, index)},
+               {"kind", kind}};
   Put(json, "name", device.name);
   Put(json, "pci_address", device.pci_address);
   Put(json, "uuid", device.uuid);
@@ -42,11 +44,12 @@ Json BusDevice(const char* kind, size_t index, const Device& device) {
   return json;
 }
 
-Json Devices(const Topology& topology) {
-  Json devices = Json::array();
+// `rank` is the prefix of the ids.
+void AddDevices(const Topology& topology, const std::string& rank,
+                Json& devices) {
   for (const NumaNode& node : topology.nodes) {
     if (node.gpu_memory) continue;
-    Json json = {{"id", fmt::format("cpu{}", node.id)},
+    Json json = {{"id", fmt::format("{}cpu{}", rank, node.id)},
                  {"kind", "cpu"},
                  {"cpus", node.cpus.size()}};
     Put(json, "name", node.model);
@@ -56,14 +59,15 @@ Json Devices(const Topology& topology) {
   }
   for (size_t index = 0; index < topology.gpus.size(); ++index) {
     const Gpu& gpu = topology.gpus[index];
-    Json json = BusDevice("gpu", index, gpu);
+    Json json = BusDevice(rank, "gpu", index, gpu);
     Put(json, "memory_bytes", gpu.memory_bytes);
     Put(json, "cache_bytes", gpu.cache_bytes);
-    if (gpu.alias_of) json["alias_of"] = fmt::format("gpu{}", *gpu.alias_of);
+    if (gpu.alias_of)
+      json["alias_of"] = fmt::format("{}gpu{}", rank, *gpu.alias_of);
     devices.push_back(json);
   }
   for (size_t index = 0; index < topology.nics.size(); ++index) {
-    Json json = BusDevice("nic", index, topology.nics[index]);
+    Json json = BusDevice(rank, "nic", index, topology.nics[index]);
     if (const NicPort* port = topology.nics[index].Port()) {
       json["port"] = {{"number", port->number},
                       {"state", port->state},
@@ -73,20 +77,34 @@ Json Devices(const Topology& topology) {
     }
     devices.push_back(json);
   }
-  return devices;
 }
 
-Json Links(const Topology& topology) {
-  Json links = Json::array();
+void AddLinks(const Topology& topology, const std::string& rank, Json& links) {
   for (const GpuLink& link : topology.links) {
-    Json json = {{"from", fmt::format("gpu{}", link.from)},
-                 {"to", fmt::format("gpu{}", link.to)},
+    Json json = {{"from", fmt::format("{}gpu{}", rank, link.from)},
+                 {"to", fmt::format("{}gpu{}", rank, link.to)},
                  {"kind", ToString(link.kind)},
                  {"peer_access", link.peer_access}};
     Put(json, "hops", link.hops);
     links.push_back(json);
   }
-  return links;
+}
+
+void AddMachines(const Topology& topology, Json& context) {
+  Json devices = Json::array();
+  Json links = Json::array();
+  Json ranks = Json::array();
+  const int count = static_cast<int>(topology.ranks.size());
+  for (int rank = count == 0 ? kNoRank : 0; rank < count; ++rank) {
+    const Topology& machine = topology.Rank(rank);
+    AddDevices(machine, RankPrefix(rank), devices);
+    AddLinks(machine, RankPrefix(rank), links);
+    ranks.push_back({{"rank", rank}, {"host_name", machine.host_name}});
+    Put(ranks.back(), "pod", machine.pod);
+  }
+  context["xbench_devices"] = std::move(devices);
+  context["xbench_links"] = std::move(links);
+  if (count > 0) context["xbench_ranks"] = std::move(ranks);
 }
 
 Json Context(const Report& report) {
@@ -124,9 +142,8 @@ Json Context(const Report& report) {
       {"xbench_format", "1"},
       {"xbench_version", kVersion},
       {"xbench_commit", kCommit},
-      {"xbench_settings", settings},
-      {"xbench_devices", Devices(report.topology)},
-      {"xbench_links", Links(report.topology)}};
+      {"xbench_settings", settings}};
+  AddMachines(report.topology, context);
   for (const auto& [key, value] : flags.context) {
     if (context.contains(key)) {
       throw InputError(fmt::format(

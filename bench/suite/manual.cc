@@ -85,6 +85,7 @@ std::string PresetsPage() {
   for (const Preset& preset : Presets()) {
     text += fmt::format("\n{:<16} {}\n{}", preset.name, preset.summary,
                         Wrap(preset.variables, 4));
+    if (preset.ranked) text += Wrap("Also runs on several ranks.", 4);
     if (preset.overrides.empty()) continue;
     text += Wrap(fmt::format("Sets itself: {}", preset.overrides), 4);
   }

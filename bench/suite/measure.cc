@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 
 #include "bench/suite/output.h"
 #include "bench/suite/progress.h"
@@ -139,6 +140,7 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     }
     report.rows.insert(report.rows.end(), pending_.begin(), pending_.end());
     pending_.clear();
+    if (!report.topology.ranks.empty()) owner_.SaveSoFar();
   }
 
   Measurer& owner_;
@@ -171,6 +173,7 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
       report_.topology, runner_, batch.cases,
       {.iterations = settings.iterations,
        .run_seconds = settings.run_seconds,
+       .min_seconds = flags().min_seconds.value_or(kDefaultMinSeconds),
        .prewarm_seconds = settings.prewarm_milliseconds / 1e3,
        .repetitions = flags().repetitions,
        .cancelled = [&] { return Cancelled(); },
@@ -211,7 +214,8 @@ void Measurer::Forget(const std::set<std::string>& names) {
 }
 
 bool Measurer::Cancelled() const {
-  return PendingSignal() != 0 || (StdoutFailed() && flags().out.empty());
+  return PendingSignal() != 0 || runner_.site().lost() ||
+         (StdoutFailed() && flags().out.empty());
 }
 
 bool Measurer::NeedsRows() const {
@@ -224,15 +228,41 @@ void Measurer::DropRows() {
   batches_.clear();
 }
 
+std::string Measurer::Formatted(Format format, bool on_display) const {
+  return format == Format::kJson  ? FormatJson(report_, on_display)
+         : format == Format::kCsv ? FormatCsv(report_, on_display)
+                                  : file_text_;
+}
+
+// When one rank dies, a launcher kills the others within a second or so.
+void Measurer::SaveSoFar() {
+  // Saving takes at most a twentieth of a long run's time.
+  constexpr int kRestFactor = 20;
+  constexpr std::chrono::milliseconds kNegligible(20);
+  const Clock::time_point start = Clock::now();
+  std::error_code ignored;
+  if (flags().out.empty() || start < next_save_ ||
+      std::filesystem::is_other(flags().out, ignored))
+    return;
+  report_.failures.push_back(
+      {"run", "cut short: the job ended before all benchmarks had run"});
+  try {
+    ReplaceFile(flags().out, Formatted(flags().out_format, false));
+  } catch (const Error& error) {
+    Warn(error.what());
+    next_save_ = Clock::time_point::max();
+  }
+  report_.failures.pop_back();
+  const Clock::duration spent = Clock::now() - start;
+  if (spent > kNegligible)
+    next_save_ = std::max(next_save_, start + kRestFactor * spent);
+}
+
 int Measurer::Finish() {
-  const auto format = [&](Format which, bool on_display) {
-    return which == Format::kJson  ? FormatJson(report_, on_display)
-           : which == Format::kCsv ? FormatCsv(report_, on_display)
-                                   : file_text_;
-  };
-  if (flags().format != Format::kConsole) Print(format(flags().format, true));
+  if (flags().format != Format::kConsole)
+    Print(Formatted(flags().format, true));
   if (!flags().out.empty()) {
-    ReplaceFile(flags().out, format(flags().out_format, false));
+    ReplaceFile(flags().out, Formatted(flags().out_format, false));
   }
   if (!report_.failures.empty()) {
     Complain(fmt::format("{} of {} failed", report_.failures.size(),

@@ -38,7 +38,7 @@ class Measurer {
   // Takes the benchmarks of these full names out of the report.
   void Forget(const std::set<std::string>& names);
 
-  // A signal came, or nobody is left to read the results.
+  // A signal came, a rank is lost, or nobody is left to read the results.
   bool Cancelled() const;
   const Report& report() const { return report_; }
 
@@ -60,6 +60,8 @@ class Measurer {
 
   const BenchmarkFlags& flags() const { return report_.command.flags; }
   bool KeepsText() const;
+  std::string Formatted(Format format, bool on_display) const;
+  void SaveSoFar();
 
   Runner& runner_;
   View& view_;
@@ -69,6 +71,7 @@ class Measurer {
   int64_t started_ = 0;       // Benchmarks in earlier batches.
   size_t forgotten_ = 0;
   std::string file_text_;
+  Clock::time_point next_save_;
 };
 
 // One batch, and its closing tables. Returns the exit status.

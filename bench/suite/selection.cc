@@ -124,13 +124,16 @@ void ReportRefusals(const Plan& plan, const Filter& filter) {
 void WarnOfCrowdedCpus(const std::vector<Case>& cases,
                        const Topology& topology) {
   for (const Case& each : cases) {
-    std::map<int, size_t> threads;
+    std::map<std::pair<int, int>, size_t> threads;
     for (const Transfer& transfer : each.workload.transfers) {
       if (KindOf(transfer.engine) != DeviceKind::kCpu) continue;
-      const size_t cpus = topology.FindNode(transfer.device)->cpus.size();
-      if ((threads[transfer.device] += transfer.sub_executors) > cpus) {
-        return Warn(fmt::format("{} has more threads than cpu{} has CPUs ({})",
-                                each.name, transfer.device, cpus));
+      const size_t cpus =
+          topology.Rank(transfer.rank).FindNode(transfer.device)->cpus.size();
+      size_t& own = threads[{transfer.rank, transfer.device}];
+      own += transfer.sub_executors;
+      if (own > cpus) {
+        return Warn(fmt::format("{} has more threads than {} has CPUs ({})",
+                                each.name, DeviceName(transfer), cpus));
       }
     }
   }
@@ -168,9 +171,15 @@ void CheckRequired(const std::vector<std::string>& required,
                    const Topology& topology) {
   for (const std::string& kind : required) {
     const bool gpu = kind == "gpu";
-    if (gpu ? topology.gpus.empty() : UsableNics(topology).empty()) {
-      throw InputError(fmt::format("--require={}: {}", kind,
-                                   WhyNone(gpu ? "GPU" : "NIC", topology)));
+    for (int rank = 0; rank == 0 || rank < std::ssize(topology.ranks); ++rank) {
+      const Topology& machine = topology.Rank(rank);
+      if (!(gpu ? machine.gpus.empty() : UsableNics(machine).empty())) continue;
+      throw InputError(fmt::format(
+          "--require={}: {}{}", kind,
+          topology.ranks.empty()
+              ? ""
+              : fmt::format("rank {} ({}): ", rank, machine.host_name),
+          WhyNone(gpu ? "GPU" : "NIC", machine)));
     }
   }
 }

@@ -4,13 +4,15 @@
 
 #include <cstdlib>
 
+#include "bench/suite/cluster_text.h"
 #include "bench/suite/command_line.h"
 #include "bench/suite/console_view.h"
+#include "bench/suite/launch.h"
 #include "bench/suite/manual.h"
 #include "bench/suite/measure.h"
 #include "bench/suite/output.h"
+#include "bench/suite/selection.h"
 #include "bench/suite/target.h"
-#include "bench/suite/topology_text.h"
 #include "bench/suite/transfer_commands.h"
 #include "fixtures/pairs.h"
 #include "topology/discover.h"
@@ -26,9 +28,9 @@ int ShowTopology(const CommandLine& command, const Topology& topology) {
   if (!command.save_file.empty()) {
     CheckWritable(command.save_file);
     ReplaceFile(command.save_file,
-                TopologyToXml(topology, command.topology_file));
+                TopologyToXml(topology.Rank(0), command.topology_file));
   }
-  Print(FormatTopology(topology, PlanAllPairs(topology, command.settings)));
+  Print(FormatRanks(topology, command.settings));
   return 0;
 }
 
@@ -43,8 +45,13 @@ int RunPairs(CommandLine& command, Target& target) {
   }
   Open(command, target);
   ConsoleView view;
+  const Topology& topology = target.topology;
   return RunPlan(command, target,
-                 PlanAllPairs(target.topology, command.settings), view);
+                 topology.ranks.empty()
+                     ? PlanAllPairs(topology, command.settings)
+                     : PlanRankPairs(topology, command.settings,
+                                     FilterFor(command.flags.filter)),
+                 view);
 }
 
 int Dispatch(CommandLine command, Target& target) {
@@ -71,14 +78,11 @@ int Dispatch(CommandLine command, Target& target) {
                        : RunTransfers(command, target);
 }
 
-}  // namespace
-
-int SuiteMain(int argc, const char* const* argv,
-              const std::function<Backends()>& load_backends) {
-  Target target{load_backends};
+// Reports what `step` throws, and returns the exit status.
+int StatusOf(const std::function<int()>& step) {
   int status = 0;
   try {
-    status = Dispatch(ParseCommandLine(argc, argv), target);
+    status = step();
     CheckStdout();
   } catch (const InputError& error) {
     Complain(error.what());
@@ -87,8 +91,43 @@ int SuiteMain(int argc, const char* const* argv,
     Complain(error.what());
     status = std::max(status, kExitFailed);
   }
-  if (target.runner && target.runner->wedged()) std::_Exit(status);
   return status;
+}
+
+}  // namespace
+
+int SuiteMain(int argc, const char* const* argv,
+              const std::function<Backends()>& load_backends) {
+  CommandLine command;
+  // It waits, so that of many ranks only the first reports it.
+  std::exception_ptr bad_usage;
+  try {
+    command = ParseCommandLine(argc, argv);
+  } catch (const std::exception&) {
+    bad_usage = std::current_exception();
+  }
+  const auto load = [&] {
+    if (bad_usage) std::rethrow_exception(bad_usage);
+    return load_backends();
+  };
+  const auto run = [&](Cluster* cluster) {
+    Target target{load, cluster};
+    const int status = StatusOf([&] {
+      if (bad_usage) std::rethrow_exception(bad_usage);
+      return Dispatch(command, target);
+    });
+    if (cluster == nullptr && target.runner && target.runner->wedged())
+      std::_Exit(status);
+    return status;
+  };
+  if (!IsLaunched(command)) return run(nullptr);
+  try {
+    return RunAsRank(command, load,
+                     [&](Cluster& cluster) { return run(&cluster); });
+  } catch (const InputError& error) {
+    Complain(error.what());
+    return kExitBadInput;
+  }
 }
 
 }  // namespace xbench

@@ -1,43 +1,149 @@
 #include "bench/suite/target.h"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+#include "bench/suite/launch.h"
 #include "bench/suite/measure.h"
 #include "bench/suite/output.h"
 #include "bench/suite/selection.h"
 #include "bench/suite/topology_text.h"
+#include "executors/cluster/cluster.h"
+#include "executors/cluster/cluster_site.h"
 #include "topology/discover.h"
 #include "topology/nic_selection.h"
 
 namespace xbench {
+namespace {
+
+// `count` copies of `machine`, each a host of its own.
+Topology Multiply(Topology machine, int count) {
+  if (count == 1) return machine;
+  std::vector<Topology> ranks(count, machine);
+  for (int rank = 1; rank < count; ++rank)
+    ranks[rank].host_name += fmt::format("-{}", rank);
+  machine.ranks = std::move(ranks);
+  return machine;
+}
+
+void CheckRankCount(const CommandLine& command, const Target& target) {
+  const int ranks = command.settings.lines.ranks;
+  const bool plans = command.flags.list_tests ||
+                     !command.topology_file.empty() ||
+                     (!command.words.empty() && command.words[0] == "dryrun");
+  if (ranks == 1) return;
+  if (target.cluster == nullptr && !plans) {
+    throw InputError(
+        "--ranks (TB_NUM_RANKS) only plans: xbench has no sockets of its own, "
+        "and its ranks are started by MPI. Run, once:\n  " +
+        MpirunLine(command));
+  }
+  if (target.cluster != nullptr && ranks != target.cluster->size()) {
+    throw InputError(fmt::format(
+        "--ranks (TB_NUM_RANKS) is {}, but the launcher started {}; unset it",
+        ranks, target.cluster->size()));
+  }
+}
+
+void WarnOfBinding(const Topology& topology) {
+  int64_t allowed = 0;
+  for (const NumaNode& node : topology.nodes) allowed += std::ssize(node.cpus);
+  const int64_t present = sysconf(_SC_NPROCESSORS_ONLN);
+  const auto sharers = std::ranges::count(topology.ranks, topology.host_name,
+                                          &Topology::host_name);
+  if (2 * allowed * sharers > present) return;
+  Warn(fmt::format(
+      "rank 0 may use {} of its host's {} CPUs; to measure the whole host, "
+      "give mpirun --bind-to none, or srun --cpu-bind=none and -c",
+      allowed, present));
+}
+
+Topology Gather(const CommandLine& command, Cluster& cluster) {
+  const Settings& settings = command.settings;
+  std::vector<std::string> told;
+  try {
+    told =
+        cluster.Gather({settings.alias_gpus, settings.run.nic.selection.filter,
+                        settings.run.deadline_seconds});
+  } catch (const Error& error) {
+    if (cluster.lost()) throw;
+    throw InputError(error.what());
+  }
+  std::vector<int> others;
+  for (int rank = 1; rank < cluster.size(); ++rank) {
+    if (told[rank] != told[0]) others.push_back(rank);
+  }
+  if (!others.empty()) {
+    Warn(fmt::format(
+        "the settings of {} differ from those of rank 0, which hold for all; "
+        "only --nic-port, --nic-gid-index and --host-name are each rank's own",
+        DescribeRanks(others)));
+  }
+  WarnOfBinding(cluster.topology());
+  return cluster.topology();
+}
+
+Topology OpenOne(const CommandLine& command, Target& target) {
+  const int aliases = command.settings.alias_gpus;
+  const NicSelection& nics = command.settings.run.nic.selection;
+  Topology topology;
+  if (command.topology_file.empty()) {
+    topology = target.machine.emplace(target.load_backends(), aliases, nics)
+                   .topology();
+  } else {
+    topology = LoadTopology(command.topology_file);
+    if (aliases > 0) AliasGpus(topology, aliases);
+    SelectNics(nics, topology);
+  }
+  const std::string& name = command.settings.cluster.host_name;
+  if (!name.empty()) topology.host_name = name;
+  return topology;
+}
+
+void WarnOfNics(const Topology& topology, const NicOptions& options) {
+  if (topology.ranks.empty()) {
+    for (const std::string& text : NicWarnings(topology, options)) Warn(text);
+  }
+  std::map<std::string, std::vector<int>> ranks_by_text;
+  for (int rank = 0; rank < std::ssize(topology.ranks); ++rank) {
+    for (const std::string& text : NicWarnings(topology.Rank(rank), options)) {
+      ranks_by_text[text].push_back(rank);
+    }
+  }
+  for (const auto& [text, ranks] : ranks_by_text)
+    Warn(DescribeRanks(ranks) + ": " + text);
+}
+
+}  // namespace
 
 void Open(const CommandLine& command, Target& target) {
-  const int aliases = command.settings.alias_gpus;
-  const NicOptions& nic = command.settings.run.nic;
-  if (command.topology_file.empty()) {
-    target.topology =
-        target.machine.emplace(target.load_backends(), aliases, nic.selection)
-            .topology();
-  } else {
-    target.topology = LoadTopology(command.topology_file);
-    if (aliases > 0) AliasGpus(target.topology, aliases);
-    SelectNics(nic.selection, target.topology);
+  CheckRankCount(command, target);
+  const int ranks = target.cluster != nullptr ? target.cluster->size()
+                                              : command.settings.lines.ranks;
+  const bool gathers =
+      target.cluster != nullptr && command.topology_file.empty();
+  target.topology = gathers ? Gather(command, *target.cluster)
+                            : Multiply(OpenOne(command, target), ranks);
+  if (command.settings.cluster.single_pod) {
+    for (Topology& rank : target.topology.ranks) rank.pod = "forced";
+    if (gathers) target.cluster->topology() = target.topology;
   }
-  for (const std::string& text : NicWarnings(target.topology, nic)) Warn(text);
+  WarnOfNics(target.topology, command.settings.run.nic);
   CheckRequired(command.required, target.topology);
 }
 
 Runner& StartRunner(const CommandLine& command, Target& target) {
-  if (!target.machine) {
+  if (!command.topology_file.empty()) {
     throw InputError(
         "--topology plans for another machine, and never measures; add "
         "--benchmark_list_tests, or use the command `topology` or `dryrun`");
   }
-  if (command.settings.lines.ranks > 1) {
-    throw InputError(
-        "--ranks (TB_NUM_RANKS): xbench measures on one rank; unset it, or "
-        "list "
-        "the transfers with `dryrun`");
-  }
-  return target.runner.emplace(*target.machine);
+  if (target.cluster != nullptr)
+    return target.runner.emplace(MakeClusterSite(*target.cluster));
+  return target.runner.emplace(target.machine.value());
 }
 
 void PrintNames(const std::vector<Case>& cases) {

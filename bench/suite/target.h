@@ -1,4 +1,4 @@
-// What a command works on: this machine, or a plan of another.
+// What a command works on: this machine, all ranks' machines, or a plan.
 
 #ifndef XBENCH_BENCH_SUITE_TARGET_H_
 #define XBENCH_BENCH_SUITE_TARGET_H_
@@ -15,8 +15,11 @@
 
 namespace xbench {
 
+class Cluster;
+
 struct Target {
   std::function<Backends()> load_backends;
+  Cluster* cluster = nullptr;  // Under a launcher, in place of `machine`.
   std::optional<Machine> machine;
   std::optional<Runner> runner;
   Topology topology;

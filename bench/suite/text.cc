@@ -73,4 +73,16 @@ std::string FormatTable(const std::vector<std::vector<std::string>>& rows,
   return text;
 }
 
+std::string ShellWord(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view(",.-_/=:").find(static_cast<char>(c)) !=
+               std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
 }  // namespace xbench

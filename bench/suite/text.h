@@ -24,6 +24,9 @@ std::string FormatCapacity(uint64_t bytes);
 // "1 GPU", "2 GPUs".
 std::string Count(size_t count, const std::string& noun);
 
+// Quoted, if a shell would otherwise change it.
+std::string ShellWord(const std::string& text);
+
 // Lines indented by two, in columns. The first `left_columns` are aligned left
 // and the others right. Rows may differ in length.
 std::string FormatTable(const std::vector<std::vector<std::string>>& rows,

@@ -34,15 +34,6 @@ std::string Near(std::optional<int> node) {
   return node ? fmt::format("cpu{}", *node) : "unknown";
 }
 
-std::string Describe(const PcieLink& link) {
-  if (link.generation == 0) return "PCIe";
-  std::string text = fmt::format("PCIe {} x{}", link.generation, link.width);
-  if (link.generation < link.max_generation || link.width < link.max_width) {
-    text += fmt::format(" (of {} x{})", link.max_generation, link.max_width);
-  }
-  return text;
-}
-
 std::string Nodes(const Topology& topology) {
   Table table = {{"", "Model", "CPUs", "Cores", "Memory", "Cache"}};
   for (const NumaNode& node : topology.nodes) {
@@ -70,7 +61,7 @@ std::string Gpus(const Topology& topology) {
          gpu.alias_of ? fmt::format("alias of gpu{}", *gpu.alias_of) : gpu.name,
          gpu.pci_address, Near(gpu.numa_node),
          gpu.host_link == LinkKind::kPcie
-             ? Describe(gpu.pcie)
+             ? DescribePcie(gpu.pcie)
              : std::string(ToString(gpu.host_link)),
          Rate(gpu.host_rate), Capacity(gpu.memory_bytes), Rate(gpu.memory_rate),
          Capacity(gpu.cache_bytes),
@@ -114,7 +105,8 @@ std::string Nics(const Topology& topology) {
     const bool on_bus = !nic.pci_address.empty();
     table.push_back({fmt::format("nic{}", index), nic.name,
                      on_bus ? nic.pci_address : "-", Near(nic.numa_node),
-                     on_bus ? Describe(nic.pcie) : "-", Rate(nic.pcie.rate)});
+                     on_bus ? DescribePcie(nic.pcie) : "-",
+                     Rate(nic.pcie.rate)});
   }
   return Section("NICs", table, 5);
 }
@@ -199,6 +191,15 @@ std::string LeftOut(const Topology& topology, const Plan& plan) {
 
 }  // namespace
 
+std::string DescribePcie(const PcieLink& link) {
+  if (link.generation == 0) return "PCIe";
+  std::string text = fmt::format("PCIe {} x{}", link.generation, link.width);
+  if (link.generation < link.max_generation || link.width < link.max_width) {
+    text += fmt::format(" (of {} x{})", link.max_generation, link.max_width);
+  }
+  return text;
+}
+
 std::string SummarizeTopology(const Topology& topology) {
   std::string gpus = Count(topology.gpus.size(), "GPU");
   if (!topology.gpus.empty()) {
@@ -210,10 +211,18 @@ std::string SummarizeTopology(const Topology& topology) {
   }
   const auto nodes =
       std::ranges::count(topology.nodes, false, &NumaNode::gpu_memory);
-  return fmt::format(
-      "{}: {}, {}, {}",
-      topology.host_name.empty() ? "unnamed" : topology.host_name,
-      Count(nodes, "NUMA node"), gpus, Count(topology.nics.size(), "NIC"));
+  std::set<std::string> hosts;
+  for (const Topology& rank : topology.ranks) hosts.insert(rank.host_name);
+  const std::string ranks =
+      hosts.empty()
+          ? ""
+          : fmt::format("{} ranks on {}, the first on ", topology.ranks.size(),
+                        Count(hosts.size(), "host"));
+  return ranks + fmt::format("{}: {}, {}, {}",
+                             topology.host_name.empty() ? "unnamed"
+                                                        : topology.host_name,
+                             Count(nodes, "NUMA node"), gpus,
+                             Count(topology.nics.size(), "NIC"));
 }
 
 std::vector<std::string> NicWarnings(const Topology& topology,

@@ -11,6 +11,9 @@
 
 namespace xbench {
 
+// "PCIe 4 x8 (of 5 x16)".
+std::string DescribePcie(const PcieLink& link);
+
 // "node7: 2 NUMA nodes, 8 GPUs (NVIDIA H100), 4 NICs".
 std::string SummarizeTopology(const Topology& topology);
 

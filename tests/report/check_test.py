@@ -109,6 +109,24 @@ class LikePairs(CheckTest):
         self.assertIn("1.50 us is 60% of the speed of 3 like pairs (900.0 ns)", text)
         self.assertEqual(causes(text), ["the one slow benchmark involves r2-gpu0"])
 
+    def test_a_slow_node_and_a_slow_nic_are_named_with_their_host(self):
+        nics = [(rank, nic) for rank in range(6) for nic in range(2)]
+
+        def cluster(slow):
+            return document(
+                *(rows(f"NIC/write/src:r{a}-cpu0/dst:r{b}-cpu0/by:r{a}-nic{i}/to:r{b}-nic{j}/bytes:4096",
+                       [200 if slow & {(a, i), (b, j)} else 100], 4096)
+                  for a, i in nics for b, j in nics if a != b),
+                xbench_ranks=[{"rank": rank, "host_name": f"node{rank}"} for rank in range(6)],
+                xbench_devices=[{"id": f"r{rank}-nic{nic}", "kind": "nic", "name": f"mlx5_{nic}"}
+                                for rank, nic in nics])
+
+        self.check(cluster(set()), status=0)
+        self.assertEqual(causes(self.check(cluster({(4, 1)}), status=1)),
+                         ["all 20 slow benchmarks involve r4-nic1 (mlx5_1 on node4)"])
+        self.assertEqual(causes(self.check(cluster({(2, 0), (2, 1)}), status=1)),
+                         ["all 40 slow benchmarks involve rank 2 (node2)"])
+
     def test_failures_have_a_common_cause_too(self):
         doc = server()
         broken = {row["run_name"] for row in doc["benchmarks"] if "gpu3" in row["name"]}

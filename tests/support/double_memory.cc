@@ -1,5 +1,6 @@
 #include "tests/support/double_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -39,6 +40,50 @@ class DoubleMemory::Entry : public Allocation {
   std::byte* start_;
   std::unique_ptr<std::byte, decltype(&std::free)> storage_{nullptr, std::free};
 };
+
+class DoubleMemory::FileEntry : public Allocation {
+ public:
+  FileEntry(DoubleMemory& memory, int owner, uint64_t bytes, Descriptor file)
+      : file_(std::move(file)),
+        bytes_(bytes),
+        real_(mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                   file_.get(), 0)),
+        entry_(memory, owner, bytes, static_cast<std::byte*>(real_)) {
+    if (real_ == MAP_FAILED) throw Error("the handle is not valid");
+  }
+  FileEntry(const FileEntry&) = delete;
+  FileEntry& operator=(const FileEntry&) = delete;
+  ~FileEntry() override { munmap(real_, bytes_); }
+
+  std::byte* data() const override { return entry_.data(); }
+
+ private:
+  Descriptor file_;
+  uint64_t bytes_;
+  void* real_;
+  Entry entry_;
+};
+
+SharedMemory DoubleMemory::AllocateShared(int owner, uint64_t bytes) {
+  Descriptor file(memfd_create("gpu", MFD_CLOEXEC));
+  if (ftruncate(file.get(), static_cast<off_t>(bytes)) != 0)
+    throw OutOfMemory("out of memory");
+  ShareHandle handle{
+      "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get()),
+      file.get()};
+  return {std::make_unique<FileEntry>(*this, owner, bytes, std::move(file)),
+          std::move(handle)};
+}
+
+std::unique_ptr<Allocation> DoubleMemory::MapShared(int gpu,
+                                                    const ShareHandle& handle,
+                                                    uint64_t bytes) {
+  return std::make_unique<FileEntry>(
+      *this, gpu, bytes,
+      Descriptor(handle.descriptor >= 0
+                     ? dup(handle.descriptor)
+                     : open(handle.bytes.c_str(), O_RDWR | O_CLOEXEC)));
+}
 
 std::unique_ptr<Allocation> DoubleMemory::Allocate(int owner, uint64_t bytes) {
   return std::make_unique<Entry>(*this, owner, bytes, nullptr);

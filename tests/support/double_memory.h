@@ -10,7 +10,7 @@
 #include <optional>
 #include <set>
 
-#include "executors/buffer.h"
+#include "executors/gpu/runtime.h"
 
 namespace xbench {
 
@@ -24,6 +24,10 @@ class DoubleMemory {
   // `owner` is an ordinal or kHost. The allocations must not outlive this.
   std::unique_ptr<Allocation> Allocate(int owner, uint64_t bytes);
   std::unique_ptr<Allocation> Pin(std::byte* start, uint64_t bytes);
+  // Device memory in a file, which `handle` lets another process map too.
+  SharedMemory AllocateShared(int owner, uint64_t bytes);
+  std::unique_ptr<Allocation> MapShared(int gpu, const ShareHandle& handle,
+                                        uint64_t bytes);
   void EnablePeer(int gpu, int peer) { peers_.emplace(gpu, peer); }
 
   std::optional<int> OwnerOf(const void* address) const;
@@ -47,6 +51,7 @@ class DoubleMemory {
 
  private:
   class Entry;
+  class FileEntry;
   struct Range {
     uint64_t bytes;
     std::byte* real;

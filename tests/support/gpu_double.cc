@@ -263,6 +263,21 @@ class Runtime : public GpuRuntime {
     if (!world_.config.peer_access) throw Error("peer access is not supported");
     world_.memory.EnablePeer(ordinal, peer);
   }
+  SharedMemory AllocateShared(int ordinal, GpuSharing how,
+                              uint64_t bytes) override {
+    using enum DoubleConfig::Fabric;
+    if (how == GpuSharing::kFabric) {
+      while (world_.config.fabric == kStalls) pause();
+      if (world_.config.fabric == kRefuses)
+        throw Error("operation not permitted");
+    }
+    return world_.memory.AllocateShared(ordinal, bytes);
+  }
+  std::unique_ptr<Allocation> MapShared(int ordinal, GpuSharing /*how*/,
+                                        const ShareHandle& handle,
+                                        uint64_t bytes) override {
+    return world_.memory.MapShared(ordinal, handle, bytes);
+  }
   std::unique_ptr<GpuStream> NewStream(
       int ordinal, const std::vector<uint32_t>& /*cu_mask*/) override {
     return std::make_unique<Stream>(world_, ordinal);
@@ -299,6 +314,9 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
       config.architecture = value;
     } else if (key == "units") {
       config.compute_units = static_cast<int>(ParseInteger(value, 1, 1024));
+    } else if (key == "fabric") {
+      config.fabric = static_cast<DoubleConfig::Fabric>(
+          ParseChoice(value, {"refuses", "works", "stalls"}));
     } else if (key == "peers") {
       config.peer_access = ParseSwitch(value);
     } else if (key == "open_memory") {

@@ -10,6 +10,17 @@
  * @property {string} kind Equal for cells that share a colour scale.
  */
 
+// A heat map with more rows or columns than this shows only its slowest.
+const MAX_MAP_SIDE = 64;
+
+/**
+ * @param {string} device
+ * @return {string|undefined} "r1" for "r1-gpu0".
+ */
+function rankOf(device) {
+  return device.match(/^r\d+/)?.[0];
+}
+
 /**
  * A read ends at the device that does it, and a write starts there.
  * @param {Series} series
@@ -28,7 +39,8 @@ function cellOf(series) {
   const executor = device === source ? 'the source' :
       device === destination ? 'the destination' : 'another device';
   const kind = `${series.operation} ${series.size} ${series.unit} ` +
-      `${from} ${to} ${device} ${source === destination}`.replace(/\d+/g, '');
+      `${from} ${to} ${device} ${source === destination}`.replace(/\d+/g, '') +
+      (rankOf(source) === rankOf(destination) ? '' : ' remote');
   return [{series, from, to, executor, kind}];
 }
 
@@ -58,12 +70,32 @@ function speedAt({median, unit}, run) {
 }
 
 /**
+ * @param {Cell[]} cells
+ * @param {number} run
+ * @return {Cell[]} Those among the ends of the slowest, if not all would fit.
+ */
+function slowestCorner(cells, run) {
+  const [rows, columns] = [new Set(), new Set()];
+  const slowestFirst = [...cells].sort(
+      (a, b) => speedAt(a.series, run) - speedAt(b.series, run));
+  for (const {from, to} of slowestFirst) {
+    if (rows.size < MAX_MAP_SIDE) rows.add(from);
+    if (columns.size < MAX_MAP_SIDE) columns.add(to);
+  }
+  return cells.filter(({from, to}) => rows.has(from) && columns.has(to));
+}
+
+/**
  * @param {Scene} scene
  * @param {{title: string, cells: Cell[]}} map
  * @param {Map<string, number>} best The top speed of each kind of cell.
  * @return {HTMLElement}
  */
-function heatMap({host, run}, {title, cells}, best) {
+function heatMap({host, run}, {title, cells: all}, best) {
+  const cells = slowestCorner(all, run);
+  if (cells.length < all.length) {
+    title += `: ${cells.length} of ${all.length} pairs, around the slowest`;
+  }
   const {unit} = cells[0].series;
   const figure = (/** @type {Cell} */ cell) => cell.series.median[run] ?? 0;
   const scale = displayUnit(Math.max(...cells.map(figure)) || 1, unit);

@@ -1,21 +1,52 @@
-// The tables of the presets in which many GPUs are busy at once.
+// The tables of the presets in which many GPUs or NICs are busy at once.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "bench/suite/tables/outcome.h"
 #include "bench/suite/tables/preset_tables.h"
 #include "bench/suite/text.h"
+#include "executors/rdma/nic_rules.h"
 #include "fixtures/presets/builder.h"
 #include "fixtures/values.h"
 
 namespace xbench {
 namespace {
 
-// By source and destination GPU.
-using Rates = std::map<std::pair<int, int>, double>;
+// A GPU or a NIC.
+struct Device {
+  int rank = kNoRank;
+  int index = 0;
+  bool is_nic = false;
+
+  auto operator<=>(const Device&) const = default;
+};
+
+// By source and destination.
+using Rates = std::map<std::pair<Device, Device>, double>;
+
+std::string TitleOf(Device device) {
+  return fmt::format("{}{} {:02}", RankTitle(device.rank),
+                     device.is_nic ? "NIC" : "GPU", device.index);
+}
+
+// Where a transfer's data comes from, and where it goes. The executor stands in
+// for a missing end.
+std::pair<Device, Device> EndsOf(const Transfer& transfer,
+                                 bool as_nics = false) {
+  const auto end = [&](const std::vector<Place>& places) {
+    return places.empty() ? Device{transfer.rank, transfer.device}
+                          : Device{places[0].rank, places[0].index};
+  };
+  const Device from = end(transfer.sources);
+  const Device to = end(transfer.destinations);
+  if (!as_nics) return {from, to};
+  return {{from.rank, SourceNic(transfer), true},
+          {to.rank, DestinationNic(transfer), true}};
+}
 
 bool OnNic(const Transfer& transfer) {
   return KindOf(transfer.engine) == DeviceKind::kNic;
@@ -31,19 +62,19 @@ std::vector<size_t> PositionsOf(const Figures& figures, bool on_nic) {
 }
 
 Table Matrix(const Rates& rates) {
-  std::set<int> gpus;
+  std::set<Device> gpus;
   for (const auto& [ends, rate] : rates) gpus.insert({ends.first, ends.second});
   Table table{
       .rows = {{"SRC\\DST"}}, .bars = {1, gpus.size() + 1}, .rules = {1}};
-  for (const int gpu : gpus) table.rows[0].push_back(GpuTitle(gpu));
+  for (const Device gpu : gpus) table.rows[0].push_back(TitleOf(gpu));
   table.rows[0].insert(table.rows[0].end(), {"STotal", "Actual"});
-  std::map<int, double> received;
+  std::map<Device, double> received;
   double all_sent = 0;
   double all_actual = 0;
-  for (const int from : gpus) {
-    Cells& row = table.rows.emplace_back(1, GpuTitle(from));
+  for (const Device from : gpus) {
+    Cells& row = table.rows.emplace_back(1, TitleOf(from));
     std::vector<double> sent;
-    for (const int to : gpus) {
+    for (const Device to : gpus) {
       const auto found = rates.find({from, to});
       row.push_back(found == rates.end() ? kNoFigure
                                          : Gigabytes(found->second, 2));
@@ -59,7 +90,7 @@ Table Matrix(const Rates& rates) {
   }
   table.AddRule();
   Cells& row = table.rows.emplace_back(1, "RTotal");
-  for (const int to : gpus) row.push_back(Gigabytes(received[to], 2));
+  for (const Device to : gpus) row.push_back(Gigabytes(received[to], 2));
   row.insert(row.end(), {Gigabytes(all_sent, 2), Gigabytes(all_actual, 2)});
   return table;
 }
@@ -100,7 +131,7 @@ Table RingTable(const Figures& figures, const std::vector<size_t>& positions,
     for (size_t hop = 0; hop < size; ++hop) {
       const size_t position = positions[ring * size + hop];
       const auto [from, to] = EndsOf(figures.transfers()[position]);
-      add(GpuTitle(from) + " -> " + GpuTitle(to),
+      add(TitleOf(from) + " -> " + TitleOf(to),
           Gigabytes(rates.emplace_back(figures.Rate(position)), 2));
     }
     const Spread spread = SpreadOf(rates);
@@ -118,25 +149,85 @@ std::string Heading(const char* what, const Transfer& transfer) {
                      FormatBytes(transfer.bytes));
 }
 
-}  // namespace
+// In a group, each device sends to all others.
+std::vector<Rates> GroupsOf(const Rates& rates) {
+  std::map<Device, Device> firsts;
+  for (const auto& [ends, rate] : rates) {
+    firsts.try_emplace(ends.first, std::min(ends.first, ends.second));
+  }
+  std::map<Device, Rates> by_first;
+  for (const auto& entry : rates)
+    by_first[firsts[entry.first.first]].insert(entry);
+  std::vector<Rates> groups;
+  groups.reserve(by_first.size());
+  for (auto& [first, group] : by_first) groups.push_back(std::move(group));
+  return groups;
+}
 
-void DrawA2a(const Outcome& outcome, Sheet& sheet) {
+// Of several ranks that each do the same: every pair's least rate, and the
+// `named` slowest and fastest ranks.
+void AddRanks(const Rates& rates, size_t named, Sheet& sheet) {
+  Rates least;
+  std::map<int, double> sums;
+  for (const auto& [ends, rate] : rates) {
+    sums[ends.first.rank] += rate;
+    double& cell = least
+                       .try_emplace({{kNoRank, ends.first.index},
+                                     {kNoRank, ends.second.index}},
+                                    rate)
+                       .first->second;
+    cell = std::min(cell, rate);
+  }
+  if (sums.size() > 1)
+    sheet.Line(
+        fmt::format("Each figure is the least of {} ranks", sums.size()));
+  sheet.Add(Matrix(least));
+  std::vector<std::pair<int, double>> order(sums.begin(), sums.end());
+  std::ranges::sort(order, {}, &std::pair<int, double>::second);
+  for (const bool slowest : {true, false}) {
+    for (size_t i = 0; i < std::min(named, order.size() / 2); ++i) {
+      const auto [rank, sum] = order[slowest ? i : order.size() - 1 - i];
+      sheet.Figure(fmt::format("{} {}: rank {:<4}",
+                               slowest ? "Slowest" : "Fastest", i + 1, rank),
+                   Gigabytes(sum), "GB/s");
+    }
+  }
+  sheet.Line();
+}
+
+void AddGroups(const Rates& rates, Sheet& sheet) {
+  int number = 0;
+  for (const Rates& group : GroupsOf(rates)) {
+    sheet.Line(fmt::format("Group {}", number++));
+    sheet.Add(Matrix(group));
+    sheet.Line();
+  }
+}
+
+void DrawAllToAll(const Outcome& outcome, bool in_groups, Sheet& sheet) {
   for (const CaseResult* result : outcome.Passed()) {
     const Figures figures(*result);
-    // Beside the GPUs' transfers, those of NICs are a ring in the background.
+    // Beside the GPUs' transfers, those of NICs are rings in the background.
     const bool all_on_nics = OnNic(figures.transfers()[0]);
     Rates rates;
     std::vector<double> all;
     for (const size_t i : PositionsOf(figures, all_on_nics)) {
-      rates[EndsOf(figures.transfers()[i])] = all.emplace_back(figures.Rate(i));
+      rates[EndsOf(figures.transfers()[i], all_on_nics && in_groups)] =
+          all.emplace_back(figures.Rate(i));
     }
     sheet.Line(Heading("All to all", figures.transfers()[0]));
-    sheet.Add(Matrix(rates));
-    sheet.Line();
-    const std::vector<size_t> ring = PositionsOf(figures, /*on_nic=*/true);
-    if (!all_on_nics && !ring.empty()) {
-      sheet.Line(Heading("A ring", figures.transfers()[ring[0]]));
-      sheet.Add(RingTable(figures, ring, ring.size()));
+    if (in_groups) {
+      AddGroups(rates, sheet);
+    } else {
+      AddRanks(rates, std::stoul("0" + outcome.Value("NUM_RESULTS")), sheet);
+    }
+    const std::vector<size_t> hops = PositionsOf(figures, /*on_nic=*/true);
+    if (!all_on_nics && !hops.empty()) {
+      const size_t rings = in_groups ? GroupsOf(rates).size()
+                                     : RanksOf(figures.transfers()).size();
+      sheet.Line(Heading(rings > 1 ? "Rings" : "A ring",
+                         figures.transfers()[hops[0]]));
+      sheet.Add(RingTable(figures, hops, hops.size() / rings));
       sheet.Line();
     }
     const Spread spread = SpreadOf(all);
@@ -145,6 +236,53 @@ void DrawA2a(const Outcome& outcome, Sheet& sheet) {
                  Gigabytes(spread.mean), "GB/s");
     sheet.Figure("Aggregate bandwidth (" + clock + " Timed):",
                  Gigabytes(spread.sum), "GB/s");
+    AddHostRate(figures, sheet);
+  }
+}
+
+}  // namespace
+
+void DrawA2a(const Outcome& outcome, Sheet& sheet) {
+  DrawAllToAll(outcome, /*in_groups=*/false, sheet);
+}
+
+void DrawGroups(const Outcome& outcome, Sheet& sheet) {
+  DrawAllToAll(outcome, /*in_groups=*/true, sheet);
+}
+
+void DrawNicRings(const Outcome& outcome, Sheet& sheet) {
+  for (const CaseResult* result : outcome.Passed()) {
+    const Figures figures(*result);
+    const std::vector<Transfer>& transfers = figures.transfers();
+    const size_t nics = transfers.size() / RanksOf(transfers).size();
+    Table table{.rows = {{"From"}}, .bars = {1, nics + 1}, .rules = {1}};
+    std::vector<std::vector<double>> columns(nics + 1);
+    double total = 0;
+    for (size_t i = 0; i < transfers.size(); ++i) {
+      const Device from = EndsOf(transfers[i], /*as_nics=*/true).first;
+      if (i < nics)
+        table.rows[0].push_back(TitleOf({kNoRank, from.index, true}));
+      if (i % nics == 0)
+        table.rows.push_back(
+            {fmt::format("Rank {:02}", std::max(from.rank, 0))});
+      total += columns[i % nics].emplace_back(figures.Rate(i));
+      table.rows.back().push_back(Gigabytes(figures.Rate(i), 2));
+      if (i % nics + 1 < nics) continue;
+      table.rows.back().push_back(
+          Gigabytes(columns[nics].emplace_back(std::exchange(total, 0)), 2));
+    }
+    table.rows[0].emplace_back("Total");
+    table.AddRule();
+    for (const auto& [label, field] :
+         {std::pair("MAX", &Spread::most), std::pair("AVG", &Spread::mean),
+          std::pair("MIN", &Spread::least), std::pair("SUM", &Spread::sum)}) {
+      Cells& row = table.rows.emplace_back(1, label);
+      for (const auto& column : columns)
+        row.push_back(Gigabytes(SpreadOf(column).*field, 2));
+    }
+    sheet.Line(Heading("Each rank to the next", transfers[0]));
+    sheet.Add(table);
+    sheet.Line();
     AddHostRate(figures, sheet);
   }
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 namespace xbench {
 namespace {
@@ -48,13 +49,13 @@ double Figures::HostRate() const {
 }
 
 std::vector<ExecutorFigures> Figures::Executors() const {
-  std::map<std::pair<std::string, int>, ExecutorFigures> by_device;
+  std::map<std::tuple<int, std::string, int>, ExecutorFigures> by_device;
   for (size_t i = 0; i < transfers_.size(); ++i) {
     const Transfer& transfer = transfers_[i];
     if (transfer.engine == Engine::kGfxPong)
       continue;  // Its ping stands for it.
-    ExecutorFigures& executor =
-        by_device[{ExecutorKind(transfer.engine), transfer.device}];
+    ExecutorFigures& executor = by_device[{
+        transfer.rank, ExecutorKind(transfer.engine), transfer.device}];
     executor.positions.push_back(i);
     if (IsLatency(transfer)) continue;
     executor.bytes += transfer.bytes;
@@ -62,7 +63,10 @@ std::vector<ExecutorFigures> Figures::Executors() const {
   }
   std::vector<ExecutorFigures> executors;
   for (auto& [device, executor] : by_device) {
-    executor.title = fmt::format("{} {:02}", device.first, device.second);
+    const auto& [rank, kind, index] = device;
+    executor.title = fmt::format(
+        "{}{} {:02}", rank == kNoRank ? "" : fmt::format("Rank {} ", rank),
+        kind, index);
     executors.push_back(std::move(executor));
   }
   return executors;

@@ -5,23 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/suite/text.h"
 #include "fixtures/label.h"
 #include "fixtures/settings_table.h"
 
 namespace xbench {
-namespace {
-
-std::string ShellWord(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == ',' || c == '.' || c == '-';
-  };
-  if (std::ranges::all_of(text, plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 double DeviceRate(const CaseResult& result) {
   return Figures(result).DeviceRate();

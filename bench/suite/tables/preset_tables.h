@@ -25,8 +25,13 @@ void DrawOneToAll(const Outcome& outcome, Sheet& sheet);
 
 // collective_tables.cc
 void DrawA2a(const Outcome& outcome, Sheet& sheet);
+void DrawGroups(const Outcome& outcome, Sheet& sheet);
+void DrawNicRings(const Outcome& outcome, Sheet& sheet);
 void DrawRings(const Outcome& outcome, Sheet& sheet);
 void DrawSmokeTest(const Outcome& outcome, Sheet& sheet);
+
+// rank_tables.cc
+void DrawRankPairs(const Outcome& outcome, Sheet& sheet);
 
 // tuning_tables.cc
 void DrawA2aSweep(const Outcome& outcome, Sheet& sheet);

@@ -1,0 +1,137 @@
+#include "bench/suite/launch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "bench/suite/measure.h"
+#include "bench/suite/output.h"
+#include "bench/suite/signals.h"
+#include "bench/suite/text.h"
+#include "executors/cluster/cluster.h"
+#include "fixtures/settings_table.h"
+
+namespace xbench {
+namespace {
+
+// MPI's start and end wait for all ranks, and have no deadline of their own.
+// The thread ends the process, unless it is destroyed in time.
+std::jthread Watchdog(double seconds, const char* step) {
+  return std::jthread([=](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    if (std::condition_variable_any().wait_until(
+            lock, stop, DeadlineAfter(seconds),
+            [&] { return stop.stop_requested(); })) {
+      return;
+    }
+    Complain(
+        fmt::format("MPI did not {} within {:.0f} s, so a rank has died or "
+                    "stalled; if it is merely slow, raise --deadline",
+                    step, seconds));
+    std::_Exit(kExitFailed);
+  });
+}
+
+bool IsOwnSetting(std::string_view flag) {
+  return flag == "nic-port" || flag == "nic-gid-index" || flag == "host-name";
+}
+
+void Leave(std::unique_ptr<Communicator>& ranks, double seconds, bool wedged,
+           int status) {
+  {
+    const std::jthread watchdog = Watchdog(seconds, "end");
+    ranks.reset();
+  }
+  if (wedged) std::_Exit(status);
+}
+
+[[noreturn]] void Abort(Communicator& ranks, int status) {
+  ranks.Abort(status);
+  std::_Exit(status);
+}
+
+}  // namespace
+
+bool IsLaunched(const CommandLine& command) {
+  const Settings& settings = command.settings;
+  const bool alone =
+      settings.given.contains("TB_NUM_RANKS") && settings.lines.ranks == 1;
+  return !alone && LaunchedRanks() > 1;
+}
+
+std::string SharedSettings(const CommandLine& command) {
+  std::string text =
+      fmt::format("{} {}", fmt::join(command.words, " "), command.flags.filter);
+  for (const Setting* setting : ChangedSettings(command.settings)) {
+    if (IsOwnSetting(setting->flag) || setting->inert) continue;
+    text += fmt::format(" --{}={}", setting->flag,
+                        setting->binding.show(command.settings));
+  }
+  return text;
+}
+
+std::string MpirunLine(const CommandLine& command) {
+  const int ranks = command.settings.lines.ranks;
+  std::string line =
+      fmt::format("mpirun -np {} --host HOST1,{}HOST{} --bind-to none", ranks,
+                  ranks > 2 ? "...," : "", ranks);
+  for (const std::string& variable : command.settings.given) {
+    if (variable == "TB_NUM_RANKS" || FindVariable(variable)->inert ||
+        std::getenv(variable.c_str()) == nullptr) {
+      continue;
+    }
+    line += " -x " + variable;
+  }
+  line += " " + ShellWord(command.program);
+  for (const std::string& word : command.arguments)
+    line += " " + ShellWord(word);
+  return line;
+}
+
+int RunAsRank(const CommandLine& command,
+              const std::function<Backends()>& load_backends,
+              const std::function<int(Cluster&)>& lead) {
+  const Settings& settings = command.settings;
+  const double deadline = settings.run.deadline_seconds;
+  // Thousands of ranks can take minutes to find each other.
+  const double patience = std::max(30.0, 5 * deadline);
+  std::unique_ptr<Communicator> ranks;
+  {
+    const std::jthread watchdog = Watchdog(patience, "start");
+    ranks = JoinRanks();
+  }
+  const NicSelection& nics = settings.run.nic.selection;
+  RankSetUp set_up{load_backends, nics.port, nics.gid_index,
+                   settings.cluster.host_name, SharedSettings(command)};
+
+  if (ranks->rank() > 0) {
+    CatchSignals();  // Rank 0 gets them too, and decides when to stop.
+    RankServer server(*ranks, std::move(set_up));
+    try {
+      server.Serve(deadline);
+    } catch (const std::exception& error) {
+      Complain(fmt::format("rank {}: {}", ranks->rank(), error.what()));
+      Abort(*ranks, kExitFailed);
+    }
+    Leave(ranks, patience, server.wedged(), 0);
+    return 0;
+  }
+
+  Cluster cluster(*ranks, std::move(set_up));
+  const int status = lead(cluster);
+  try {
+    if (!cluster.lost()) cluster.Dismiss();
+  } catch (const std::exception& error) {
+    Complain(error.what());
+  }
+  if (cluster.lost()) Abort(*ranks, std::max(status, kExitFailed));
+  Leave(ranks, patience, cluster.wedged(), status);
+  return status;
+}
+
+}  // namespace xbench

@@ -1,0 +1,40 @@
+#include "executors/cluster/wire.h"
+
+#include <gtest/gtest.h>
+
+#include "executors/cluster/cluster.h"
+#include "tests/cluster/machines.h"
+
+namespace xbench {
+namespace {
+
+TEST(Wire, AnAssignmentArrivesWhole) {
+  Assignment sent{.rank = 3,
+                  .transfers = {{5, WriteBetween(3, 1, 1)}},
+                  .other_nics = {{5, MakeCluster(1).nics[1]}},
+                  .sharing = {{{5, 1}, GpuSharing::kFabric}}};
+  sent.options.gpu.cu_mask = {1, 2};
+  sent.options.fill.tile_bytes = 2;
+  sent.options.nic.selection.filter = std::string("a\0b", 3);
+  const auto received = Unpack<Assignment>(Pack(sent));
+  EXPECT_EQ(received.options, sent.options);
+  EXPECT_EQ(received.transfers, sent.transfers);
+  EXPECT_EQ(received.sharing, sent.sharing);
+  EXPECT_EQ(received.other_nics.at(5).ports.at(0).rate, 25e9);
+}
+
+TEST(Wire, AMessageThatIsCutShortIsAnError) {
+  const std::string bytes = Pack(Timings{{{.legs = {{1, {0.5}}}}}, "late"});
+  EXPECT_EQ(Unpack<Timings>(bytes).disagreement, "late");
+  for (size_t size = 0; size < bytes.size(); ++size) {
+    EXPECT_THROW(Unpack<Timings>(bytes.substr(0, size)), Error);
+  }
+}
+
+TEST(DescribeRanks, JoinsRuns) {
+  EXPECT_EQ(DescribeRanks({3}), "rank 3");
+  EXPECT_EQ(DescribeRanks({0, 1, 2, 7, 9, 10}), "ranks 0-2, 7, 9-10");
+}
+
+}  // namespace
+}  // namespace xbench
