@@ -2,9 +2,6 @@ xbench_add_gtest(xbench_cluster_test
   SOURCES plan_test.cc rounds_test.cc wire_test.cc
   LIBRARIES xbench_test_support)
 
-if(TARGET xbench_mpi)
-  add_dependencies(xbench_suite_double xbench_mpi)
-endif()
 xbench_add_script_test(cluster.planning planning_test.py)
 xbench_add_script_test(cluster.ranks ranks_test.py LABEL mpi)
 xbench_add_script_test(cluster.pods pods_test.py LABEL mpi)
