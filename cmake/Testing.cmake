@@ -44,6 +44,6 @@ function(xbench_add_script_test name script)
                   XBENCH_SHARED_DIR=${XBENCH_SHARED_DIR}
                   XBENCH_SANITIZE=${XBENCH_SANITIZE}
                   PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
-  set_tests_properties(${name} PROPERTIES LABELS ${ARG_LABEL}
+  set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABEL};script"
     TIMEOUT ${ARG_TIMEOUT} SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
