@@ -1,3 +1,7 @@
-foreach(topic container guest lost_gpu output xml)
+foreach(topic container guest lost_gpu no_code output soak xml)
   xbench_add_script_test(hostile.${topic} ${topic}_test.py)
 endforeach()
+
+set_property(TEST hostile.no_code APPEND PROPERTY ENVIRONMENT
+  XBENCH_NVCC=$<$<TARGET_EXISTS:xbench_cuda>:${CUDAToolkit_NVCC_EXECUTABLE}>
+  XBENCH_HIPCC=$<$<TARGET_EXISTS:xbench_hip>:${XBENCH_HIPCC}>)

@@ -41,4 +41,4 @@ class ConfinedTest(SuiteTest):
             self.skipTest("root cannot become another user here")
         program = shutil.copy(BIN / "xbench_suite", self.folder)
         return subprocess.run([*drop, "prlimit", "--memlock=0", program, *arguments], cwd=self.folder,
-                              env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, timeout=280)
+                              env={**os.environ, "HOME": "/nonexistent"}, capture_output=True, text=True, timeout=280)

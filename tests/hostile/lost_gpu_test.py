@@ -3,9 +3,7 @@
 import unittest
 
 from confined import ONCE
-from harness import BIN, SuiteTest, strict_json
-
-VERBS = [BIN.parent / f"lib/tests/libxbench_verbs_{name}.so" for name in ("shim", "double")]
+from harness import VERBS_DOUBLE, SuiteTest, on_verbs_double, strict_json
 
 
 class LostGpu(SuiteTest):
@@ -36,11 +34,10 @@ class LostGpu(SuiteTest):
         self.assertEqual([name for name in failed if "gpu" not in name], [])
         self.assertTrue(any(name.startswith("CPU/") for name in names))
 
-    @unittest.skipUnless(VERBS[0].exists(), "the verbs module was not built")
+    @unittest.skipUnless(VERBS_DOUBLE.exists(), "the verbs module was not built")
     def test_the_nics_run_too(self):
-        env = {"XBENCH_VERBS_DOUBLE": "roce", "TB_NIC_FILTER": "nic_.*", "LD_PRELOAD": " ".join(map(str, VERBS)),
-               "ASAN_OPTIONS": "verify_asan_link_order=0"}
-        names, _, _ = self.run_with("loses_all_gpus", "--benchmark_filter=GFX/|NIC/write/src:cpu./dst:cpu", env=env)
+        names, _, _ = self.run_with("loses_all_gpus", "--benchmark_filter=GFX/|NIC/write/src:cpu./dst:cpu",
+                                    env=on_verbs_double("roce"))
         self.assertTrue(names and all(name.startswith("NIC/") for name in names), names)
 
 

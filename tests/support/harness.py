@@ -12,6 +12,13 @@ BIN = Path(os.environ["XBENCH_BIN_DIR"])
 SHARED = Path(os.environ.get("XBENCH_SHARED_DIR", "/nonexistent"))
 SANITIZED = bool(os.environ.get("XBENCH_SANITIZE"))
 NO_GPUS = {"CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1"}
+VERBS_DOUBLE = BIN.parent / "lib/tests/libxbench_verbs_double.so"
+
+
+def on_verbs_double(devices):
+    """The environment of a machine with those NICs; see verbs_double.h."""
+    return {"XBENCH_VERBS_DOUBLE": devices, "TB_NIC_FILTER": "nic_.*", "LD_PRELOAD": str(VERBS_DOUBLE),
+            "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 def command(*arguments, double=None):
