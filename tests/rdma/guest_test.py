@@ -109,9 +109,7 @@ class Guest(unittest.TestCase):
         self.assertEqual(len(self.rows("traced")), 1)
         # Soft-RoCE's doorbell is a write. 3200 requests go out in bursts of 32.
         calls = [re.findall(r"^(\w+)\(", file.read_text(), re.M) for file in self.folder.glob("trace.*")]
-        # The emulated machine's clock may be readable only by the kernel.
-        calls = [" ".join(call for call in each if call != "clock_gettime") for each in calls]
-        [posting] = [each for each in calls if "write " * 100 in each]
+        [posting] = [each for each in map(" ".join, calls) if "write " * 100 in each]
         self.assertEqual(posting.count("write"), 100)
 
     def test_a_low_locked_memory_limit_is_explained(self):
