@@ -91,7 +91,7 @@ TEST(Presets, VariablesShapeTheTransfers) {
             "4 8 (G0->T0->G2) (G2->T2->G0) (G1->T1->G3) (G3->T3->G1)"},
            {"rings",
             {{"RING_SIZE", "3"}},
-            "rings: RING_SIZE is 3; give a divisor of the 4 GPUs"},
+            "rings: RING_SIZE is 3; give a divisor of the 4 devices"},
            {"p2p",
             {{"NUM_GPU_DEVICES", "1"},
              {"NUM_CPU_DEVICES", "1"},
