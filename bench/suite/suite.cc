@@ -46,12 +46,12 @@ int RunPairs(CommandLine& command, Target& target) {
   Open(command, target);
   ConsoleView view;
   const Topology& topology = target.topology;
-  return RunPlan(command, target,
-                 topology.ranks.empty()
-                     ? PlanAllPairs(topology, command.settings)
-                     : PlanRankPairs(topology, command.settings,
-                                     FilterFor(command.flags.filter)),
-                 view);
+  Plan plan = topology.ranks.empty()
+                  ? PlanAllPairs(topology, command.settings)
+                  : PlanRankPairs(topology, command.settings,
+                                  FilterFor(command.flags.filter));
+  for (const std::string& warning : plan.warnings) Warn(warning);
+  return RunPlan(command, target, std::move(plan), view);
 }
 
 int Dispatch(CommandLine command, Target& target) {

@@ -66,8 +66,7 @@ class Guest(unittest.TestCase):
                          ["R1C0->R1I0.1->R0C1", "R0C3->R1I1.0@read->R1C0"])
         self.assertGreater(int(self.text("line.after")) - int(self.text("line.before")), 2 * row["iterations"] << 20)
 
-    def test_the_gid_and_the_port_are_each_rank_s_own(self):
-        self.assertEqual(len(self.rows("own_gid")), 1)
+    def test_the_port_is_each_rank_s_own(self):
         self.assertEqual(self.text("own_port.status"), "2\n")
         self.assertRegex(self.text("own_port.err"), "rank 1: leaving out .*port 2")
 

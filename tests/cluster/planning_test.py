@@ -15,6 +15,11 @@ class Planning(SuiteTest):
             self.assertRegex(error, "1024 ranks are about \\d+ benchmarks, and the limit is .*--peers=2")
         self.assertIn("--scope=remote", self.suite(*self.cluster(), "--peers=1", "--benchmark_list_tests", status=2).stderr)
 
+    def test_a_filter_for_local_pairs_needs_no_sample(self):
+        run = self.suite(*self.cluster(64), "--benchmark_filter=DMA/copy/src:r.*-gpu0/dst:r.*-gpu1", "--benchmark_list_tests")
+        self.assertEqual(len(run.stdout.split()), 64)
+        self.assertIn("the pairs between ranks are left out", run.stderr)
+
     def test_a_sample_reaches_every_rank_in_both_directions(self):
         names = self.names(*self.cluster(64), "--peers=2", "--nic-pairs=rails", "--scope=remote",
                            "--benchmark_filter=write/src:r[0-9]+-gpu3/")

@@ -36,6 +36,15 @@ int nvmlDeviceGetFieldValues(uintptr_t /*device*/, int /*count*/,
   return 0;
 }
 
+// The first is in clique 7 of a domain, the second in none, and the third is
+// still registering.
+int nvmlDeviceGetGpuFabricInfo(uintptr_t device, unsigned* info) {
+  info[0] = device == 1 ? 0xab : 0;  // cluster
+  info[5] = 7;                       // clique
+  info[6] = device < 3 ? 3 : 2;      // state
+  return 0;
+}
+
 int nvmlDeviceGetMaxPcieLinkGeneration(uintptr_t /*device*/, unsigned* value) {
   *value = 4;
   return 0;

@@ -7,6 +7,7 @@
 #include "topology/discover.h"
 #include "topology/kfd.h"
 #include "topology/limits.h"
+#include "topology/nvml.h"
 
 namespace xbench {
 namespace {
@@ -161,6 +162,12 @@ TEST(Files, BadOnesAreNamedWithARemedy) {
   damaged.replace(damaged.find("links"), 5, "lynx!");
   EXPECT_THAT(message(folder.Write("damaged.xml", damaged)),
               HasSubstr("is damaged"));
+}
+
+TEST(Nvml, APodIsADomainAndAClique) {
+  EXPECT_EQ(NvmlPod("0000:01:00.0"), "ab" + std::string(30, '0') + ".7");
+  EXPECT_EQ(NvmlPod("0000:02:00.0"), "");
+  EXPECT_THROW(NvmlPod("0000:03:00.0"), Error);
 }
 
 }  // namespace
