@@ -1,6 +1,8 @@
-foreach(topic container guest lost_gpu no_code output soak xml)
+foreach(topic container lost_gpu no_code output soak xml)
   xbench_add_script_test(hostile.${topic} ${topic}_test.py)
 endforeach()
+xbench_add_script_test(hostile.guest guest_test.py LABEL guest)
+set_tests_properties(hostile.guest PROPERTIES RUN_SERIAL TRUE)
 
 set_property(TEST hostile.no_code APPEND PROPERTY ENVIRONMENT
   XBENCH_NVCC=$<$<TARGET_EXISTS:xbench_cuda>:${CUDAToolkit_NVCC_EXECUTABLE}>
