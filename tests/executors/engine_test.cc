@@ -85,6 +85,7 @@ TEST_F(Engines, EveryCompiledKernelValidates) {
           .block_size = 64, .unroll = unroll, .word_size = word_size};
       options.gpu.non_temporal = static_cast<NonTemporal>(unroll % 4);
       std::vector<Transfer> all;
+      all.reserve(std::size(kShapes));
       for (const auto& shape : kShapes) {
         all.push_back(Local(Engine::kGfx, shape, 200'012, 3));
       }
