@@ -1,7 +1,5 @@
 #include "executors/rdma/record.h"
 
-#include <cstring>
-
 #include "topology/error.h"
 
 namespace xbench {
@@ -36,7 +34,7 @@ EndpointRecord UnpackRecord(std::string_view bytes) {
           "the other end's RDMA record is cut short; run the same build of "
           "xbench at both ends");
     }
-    std::memcpy(&field, bytes.data(), sizeof(field));
+    bytes.copy(reinterpret_cast<char*>(&field), sizeof(field));
     bytes.remove_prefix(sizeof(field));
   };
   EndpointRecord record;
