@@ -23,10 +23,16 @@ bool HasDeviceClock(const Transfer& transfer) {
          transfer.pace != Pace::kRoundTrip;
 }
 
+bool TookTime(const JobTiming& job) {
+  return std::ranges::all_of(
+      job.legs, [](const auto& each) { return each.second.back() > 0; });
+}
+
 }  // namespace
 
 Sampler::Sampler(Site& site, const Workload& workload, int64_t max_repeats)
     : site_(site), workload_(workload), max_repeats_(max_repeats) {
+  for (const Transfer& each : workload.transfers) doubted_.insert(each.rank);
   std::vector<int> lengths = workload.parts;
   if (lengths.empty()) lengths = {static_cast<int>(workload.transfers.size())};
   for (const int length : lengths) {
@@ -110,12 +116,19 @@ Timings Sampler::RunTrustworthy() {
       continue;
     }
     if (tries < kTriesOnceAgreed && Ragged(timings)) continue;
-    if (!timings.disagreement || (clocks_agreed_ && tries >= kTriesOnceAgreed &&
-                                  SpanSeconds(timings.jobs) > 0)) {
-      clocks_agreed_ = true;
+    const std::map<int, std::string>& texts = timings.disagreements;
+    std::erase_if(doubted_, [&](int rank) { return !texts.contains(rank); });
+    if (texts.empty() || (doubted_.empty() && tries >= kTriesOnceAgreed &&
+                          std::ranges::all_of(timings.jobs, TookTime))) {
       return timings;
     }
-    trouble = *timings.disagreement;
+    const int rank =
+        doubted_.empty() ? texts.begin()->first : *doubted_.begin();
+    trouble = rank == kNoRank
+                  ? texts.at(rank)
+                  : fmt::format("on rank {} ({}), {}", rank,
+                                site_.topology().Rank(rank).host_name,
+                                texts.at(rank));
   }
   throw Error(fmt::format(
       "no trustworthy time: {}. Stop other work on this machine, or time by "

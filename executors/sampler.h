@@ -57,7 +57,7 @@ class Sampler {
   std::vector<size_t> part_at_;  // By position.
   Batch batch_;
   int64_t repeats_run_ = 0;
-  bool clocks_agreed_ = false;
+  std::set<int> doubted_;  // The ranks whose clocks have not yet agreed.
 };
 
 }  // namespace xbench

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -24,8 +23,8 @@ struct Readiness {
 
 struct Timings {
   std::vector<JobTiming> jobs;  // On one time axis; each has some legs.
-  // How some device's clock contradicts its host's, if one does.
-  std::optional<std::string> disagreement;
+  // By rank: how some device's clock contradicts its host's, where one does.
+  std::map<int, std::string> disagreements;
   // The ranks began within this many seconds of each other. The time axis
   // takes them to have begun together.
   double start_spread = 0;

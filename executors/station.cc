@@ -240,8 +240,9 @@ Timings Station::Go() {
       JobTiming timing = job->Timing();
       if (!timing.legs.empty()) timings.jobs.push_back(std::move(timing));
     }
-    if (!timings.jobs.empty()) {
-      timings.disagreement = ClockDisagreement(timings.jobs);
+    if (timings.jobs.empty()) return timings;
+    if (const auto text = ClockDisagreement(timings.jobs)) {
+      timings.disagreements[work.assignment.rank] = *text;
     }
     return timings;
   });

@@ -99,11 +99,8 @@ class ClusterSite : public Site {
       if (own.jobs.empty()) continue;  // It only lends memory.
       all.jobs.insert(all.jobs.end(), own.jobs.begin(), own.jobs.end());
       all.start_spread = std::max(all.start_spread, own.start_spread);
-      if (own.disagreement) {
-        all.disagreement = "on rank " + std::to_string(rank) + " (" +
-                           topology().Rank(rank).host_name + "), " +
-                           *own.disagreement;
-      }
+      all.disagreements.insert(own.disagreements.begin(),
+                               own.disagreements.end());
     }
     return all;
   }

@@ -3,7 +3,6 @@
 #ifndef XBENCH_EXECUTORS_CLUSTER_WIRE_H_
 #define XBENCH_EXECUTORS_CLUSTER_WIRE_H_
 
-#include <cstring>
 #include <map>
 #include <optional>
 #include <set>
@@ -64,7 +63,7 @@ XBENCH_FIELDS(Offer, to_rank, buffer, bytes)
 XBENCH_FIELDS(Wiring, offers, members)
 XBENCH_FIELDS(Readiness, max_repeats, unverified)
 XBENCH_FIELDS(JobTiming, start, finish, legs, device_clock, false_start)
-XBENCH_FIELDS(Timings, jobs, disagreement, start_spread)
+XBENCH_FIELDS(Timings, jobs, disagreements, start_spread)
 XBENCH_FIELDS(Greeting, alias_gpus, nic_filter, deadline)
 XBENCH_FIELDS(Introduction, topology, settings)
 XBENCH_FIELDS(Reply, outcome, body)
@@ -113,7 +112,7 @@ T Take(std::string_view& bytes) {
   if constexpr (std::is_trivially_copyable_v<T> && !requires { value.first; }) {
     if (bytes.size() < sizeof value)
       throw Error("a rank's message is cut short");
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
   } else if constexpr (Container<T>) {
     for (auto left = Take<size_t>(bytes); left > 0; --left) {

@@ -5,6 +5,7 @@
 
 #include "executors/wrong_data.h"
 #include "tests/cluster/machines.h"
+#include "tests/support/helpers.h"
 
 namespace xbench {
 namespace {
@@ -19,7 +20,8 @@ class ScriptedSite : public Site {
     return {.unverified = {4}};
   }
   Timings Run(Batch batch) override {
-    Timings timings{.start_spread = start_spread};
+    Timings timings{.disagreements = disagree(++runs_),
+                    .start_spread = start_spread};
     for (int i = 0; i < std::ssize(transfers_); ++i) {
       const double seconds =
           1e-3 * (transfers_[i].rank + 1) * static_cast<double>(batch.repeats);
@@ -48,11 +50,15 @@ class ScriptedSite : public Site {
   bool corrupts = false;
   bool staggered = true;
   double start_spread = 0;
+  std::function<std::map<int, std::string>(int run)> disagree = [](int) {
+    return std::map<int, std::string>();
+  };
   std::vector<size_t> sizes;  // Of each workload that was set up.
 
  private:
   Topology cluster_ = MakeCluster(6);
   std::vector<Transfer> transfers_;
+  int runs_ = 0;
 };
 
 class RoundsTest : public testing::Test {
@@ -106,6 +112,20 @@ TEST_F(RoundsTest, WrongDataGetsNoSecondTry) {
   EXPECT_THAT(site_->sizes, testing::ElementsAre(3, 2));
   EXPECT_TRUE(series[0] && !series[1] && series[2]);
   EXPECT_TRUE(results_[1].wrong_data);
+}
+
+TEST_F(RoundsTest, TheClocksOfManyRanksNeedNotAgreeAllAtOnce) {
+  site_->disagree = [](int run) {
+    return std::map<int, std::string>{{run % 2 * 2, "late"}};
+  };
+  EXPECT_TRUE(Measure({WriteBetween(0, 1), WriteBetween(2, 3)})[1]);
+  EXPECT_THAT(site_->sizes, testing::ElementsAre(2));
+}
+
+TEST_F(RoundsTest, AClockThatNeverAgreesIsNamed) {
+  site_->disagree = [](int) { return std::map<int, std::string>{{2, "late"}}; };
+  EXPECT_THAT(FailureOf(runner_, {{WriteBetween(2, 3)}}),
+              testing::HasSubstr("on rank 2 (node2), late"));
 }
 
 TEST_F(RoundsTest, RanksThatStartApartAreMarkedOnlyIfTheyShareAFigure) {

@@ -24,8 +24,9 @@ TEST(Wire, AnAssignmentArrivesWhole) {
 }
 
 TEST(Wire, AMessageThatIsCutShortIsAnError) {
-  const std::string bytes = Pack(Timings{{{.legs = {{1, {0.5}}}}}, "late"});
-  EXPECT_EQ(Unpack<Timings>(bytes).disagreement, "late");
+  const std::string bytes =
+      Pack(Timings{{{.legs = {{1, {0.5}}}}}, {{2, "late"}}});
+  EXPECT_EQ(Unpack<Timings>(bytes).disagreements.at(2), "late");
   for (size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_THROW(Unpack<Timings>(bytes.substr(0, size)), Error);
   }
