@@ -32,6 +32,12 @@ class Container(ConfinedTest):
                               [f"CPU/read/src:cpu{source}/by:cpu{by}" for source in (5, 250) for by in (5, 250)])
         self.assertEqual([marks(row) for row in rows], [{"placement_unverified"}] * 4)
 
+    def test_extra_memory_beside_the_cpus_holds_buffers_and_runs_nothing(self):
+        env = nodes(0)
+        env["HWLOC_SYNTHETIC"] = env["HWLOC_SYNTHETIC"].replace(" indexes=0)]", ")] [numa(memory=4GB)]")
+        self.assertEqual([name.split("/bytes")[0] for name in self.names(*READ, env=env)],
+                         ["CPU/read/src:cpu0/by:cpu0", "CPU/read/src:cpu1/by:cpu0"])
+
     def test_a_node_that_refuses_its_pages_is_never_replaced(self):
         document = self.results(*READ, env=nodes(250), prefix=denying("mbind", "EINVAL"), status=1)
         self.assertEqual(document["benchmarks"], [])
