@@ -74,10 +74,21 @@ class Loads {
     return true;
   }
 
+  // Ranks of one host may see the same device, under any index.
+  std::string Identity(Kind kind, int index) const {
+    if (index == kOutside || rank_ == kNoRank) return std::to_string(index);
+    if (kind == Kind::kNicLink || kind == Kind::kNicPort) {
+      return machine().nics[index].name + machine().nics[index].pci_address;
+    }
+    const std::string& uuid = machine().gpus[index].uuid;
+    return uuid.empty() ? std::to_string(index) : uuid;
+  }
+
   void Use(Kind kind, int from, int to, std::optional<double> rate,
            double bytes) {
     if (rate > 0) {
-      seconds_[{rank_, kind, from, to}] += bytes / *rate;
+      seconds_[{machine().host_name, kind, Identity(kind, from),
+                Identity(kind, to)}] += bytes / *rate;
     } else {
       known_ = false;
     }
@@ -117,18 +128,22 @@ class Loads {
     const Place destination = transfer.destinations.front();
     const int from = SourceNic(transfer);
     const int to = DestinationNic(transfer);
+    const Nic& sender = topology_.Rank(source.rank).nics.at(from);
+    const Nic& receiver = topology_.Rank(destination.rank).nics.at(to);
     // Otherwise it turns round inside the NIC.
-    const bool on_wire = from != to || source.rank != destination.rank;
+    const bool on_wire =
+        source.rank == destination.rank
+            ? from != to
+            : !OnOneHost(topology_, source.rank, destination.rank) ||
+                  sender.name != receiver.name;
 
     rank_ = source.rank;
-    const Nic& sender = machine().nics.at(from);
     Access(source, bytes);
     Cross(source, host, bytes);
     Use(Kind::kNicLink, kOutside, CardOf(from), sender.pcie.rate, bytes);
     if (on_wire) Use(Kind::kNicPort, from, kOutside, PortRate(sender), bytes);
 
     rank_ = destination.rank;
-    const Nic& receiver = machine().nics.at(to);
     if (on_wire) Use(Kind::kNicPort, kOutside, to, PortRate(receiver), bytes);
     Use(Kind::kNicLink, CardOf(to), kOutside, receiver.pcie.rate, bytes);
     Cross(host, destination, bytes);
@@ -151,7 +166,8 @@ class Loads {
 
   const Topology& topology_;
   int rank_ = kNoRank;  // Whose resources are being loaded.
-  std::map<std::tuple<int, Kind, int, int>, double> seconds_;
+  std::map<std::tuple<std::string, Kind, std::string, std::string>, double>
+      seconds_;
   bool known_ = true;
 };
 

@@ -30,6 +30,11 @@ struct Timings {
   double start_spread = 0;
 };
 
+struct RankFailure {
+  std::string message;  // With the rank and its host.
+  bool wrong_data = false;
+};
+
 // Further results, under their JSON keys.
 using Counters = std::map<std::string, double>;
 
@@ -60,8 +65,8 @@ class Site {
   // Some work of this process never finished. Its buffers and threads are kept
   // for ever, and destroying the site or the machine may hang.
   virtual bool wedged() const = 0;
-  // The ranks that the last Error came from.
-  virtual std::set<int> failed_ranks() const { return {}; }
+  // By rank: all that the last Error stands for.
+  virtual std::map<int, RankFailure> failures() const { return {}; }
   // A rank has died or stalled, so nothing more can run.
   virtual bool lost() const { return false; }
 };

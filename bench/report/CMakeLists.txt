@@ -4,7 +4,7 @@ find_package(Boost 1.74 REQUIRED CONFIG)
 add_library(xbench_report_lib STATIC
   check.cc common_cause.cc compare.cc context_changes.cc date.cc encoding.cc
   expectations.cc files.cc history.cc json_input.cc like_pairs.cc name.cc
-  read_context.cc read_run.cc statistics.cc steps.cc text.cc)
+  ranks.cc read_context.cc read_run.cc statistics.cc steps.cc text.cc)
 target_link_libraries(xbench_report_lib PRIVATE
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 

@@ -8,6 +8,7 @@
 #include "bench/report/common_cause.h"
 #include "bench/report/like_pairs.h"
 #include "bench/report/name.h"
+#include "bench/report/ranks.h"
 #include "bench/report/run.h"
 #include "bench/report/text.h"
 
@@ -24,30 +25,11 @@ constexpr uint64_t kLargeBytes = 64 << 20;
 
 // Settings that leave a large transfer's speed alone. Any other may be meant to
 // hold it back, as --sub-executors=1 is.
-constexpr auto kNeutralSettings =
-    std::to_array<std::string_view>({"alias-gpus",
-                                     "benchmark_min_time",
-                                     "deadline",
-                                     "dma-by",
-                                     "gpu-memory",
-                                     "host-memory",
-                                     "iterations",
-                                     "require",
-                                     "size",
-                                     "validate",
-                                     "validate-sources",
-                                     "borders",
-                                     "csv",
-                                     "details",
-                                     "hide-settings",
-                                     "verbose",
-                                     "force-single-pod",
-                                     "gpu-sharing",
-                                     "host-name",
-                                     "nic-pairs",
-                                     "peers",
-                                     "ranks",
-                                     "scope"});
+constexpr std::string_view kNeutralSettings =
+    " alias-gpus benchmark_min_time borders csv deadline details dma-by "
+    "force-single-pod gpu-memory gpu-sharing hide-settings host-memory "
+    "host-name iterations nic-filter nic-gid-index nic-pairs nic-port peers "
+    "ranks require scope size validate validate-sources verbose ";
 
 // What the rules found out about one benchmark.
 struct Judgement {
@@ -149,6 +131,11 @@ class Checker {
   }
 
   void JudgeDeviceCounts(const std::map<std::string, int>& expected) {
+    // Expected counts speak for a cluster whose ranks differ by design.
+    if (expected.empty()) {
+      for (const std::string& line : RanksThatLackDevices(run_))
+        Add(Kind::kUnmet, "devices", line);
+    }
     std::map<std::string, int> counts = CountDevices(run_);
     for (const auto& [kind, count] : expected) {
       if (counts[kind] == count) continue;
@@ -185,7 +172,7 @@ class Checker {
     const auto settings = run_.facts.find(kSettingsSubject);
     if (settings == run_.facts.end()) return names;
     for (const auto& [name, value] : settings->second) {
-      if (std::ranges::count(kNeutralSettings, name) == 0) {
+      if (kNeutralSettings.find(" " + name + " ") == kNeutralSettings.npos) {
         names.push_back("--" + name);
       }
     }
@@ -304,7 +291,20 @@ CheckResult Check(const Run& run, const Expectations& expectations,
   for (const Floor& floor : expectations.floors) checker.JudgeFloor(floor);
   checker.JudgeLikePairs();
   checker.JudgeCeilings();
-  return std::move(checker).Finish();
+  CheckResult result = std::move(checker).Finish();
+
+  const Run hops = HopsOf(run);
+  Checker hop_checker(hops, options);
+  hop_checker.JudgeLikePairs();
+  const CheckResult more = std::move(hop_checker).Finish();
+  result.findings.insert(result.findings.end(), more.findings.begin(),
+                         more.findings.end());
+  std::ranges::stable_sort(result.findings, {}, &Finding::kind);
+  result.causes.insert(result.causes.end(), more.causes.begin(),
+                       more.causes.end());
+  result.measured += more.measured;
+  result.judged += more.judged;
+  return result;
 }
 
 CheckResult CheckDocument(std::string_view json,

@@ -66,11 +66,13 @@ void ReadDevice(const json& entry, Run& run) {
                       CountField(link, "width").value_or(0),
                       CountField(link, "max_generation").value_or(0),
                       CountField(link, "max_width").value_or(0)};
-  run.devices[id] = {.kind = TextField(entry, "kind"),
-                     .name = TextField(entry, "name"),
-                     .numa_node = CountField(entry, "numa_node"),
-                     .cpus = CountField(entry, "cpus"),
-                     .link = pcie};
+  run.devices[id] = {
+      .kind = TextField(entry, "kind"),
+      .name = TextField(entry, "name"),
+      .numa_node = CountField(entry, "numa_node"),
+      .cpus = CountField(entry, "cpus"),
+      .link = pcie,
+      .active = TextField(Field(entry, "port"), "state") == "active"};
   auto& facts = run.facts[id];
   for (const auto& [key, value] : entry.items()) {
     if (key == "id" || key == "kind" || value.is_null()) continue;

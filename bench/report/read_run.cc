@@ -201,6 +201,14 @@ class RowReader {
         benchmark.marks.push_back(mark.get<std::string>());
       }
     }
+    if (!name.starts_with("nicrings/") ||
+        (!aggregate.empty() && !benchmark.hops.empty()))
+      return;
+    for (const json& hop : Field(row, "transfers")) {
+      const auto rate = Figure(hop, "bytes_per_second", name);
+      if (IsUsable(rate))
+        benchmark.hops[TextField(hop, "route")].push_back(rate.value_or(0));
+    }
   }
 
   std::vector<Rows> all_;

@@ -28,6 +28,8 @@ struct Benchmark {
   std::optional<double> ceiling;    // Bytes per second.
   std::string label;
   std::vector<std::string> marks;
+  // Only of nicrings: by route, the bytes per second of each repetition.
+  std::map<std::string, std::vector<double>> hops;
 };
 
 // A benchmark that gave no figure.
@@ -50,6 +52,7 @@ struct Device {
   std::optional<int> numa_node;
   std::optional<int> cpus;
   PcieLink link;
+  bool active = false;  // A NIC whose port is up.
 };
 
 struct GpuLink {

@@ -1,6 +1,6 @@
 #include "bench/suite/target.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include "bench/suite/measure.h"
 #include "bench/suite/output.h"
 #include "bench/suite/selection.h"
+#include "bench/suite/text.h"
 #include "bench/suite/topology_text.h"
 #include "executors/cluster/cluster.h"
 #include "executors/cluster/cluster_site.h"
@@ -34,6 +35,12 @@ void CheckRankCount(const CommandLine& command, const Target& target) {
   const bool plans = command.flags.list_tests ||
                      !command.topology_file.empty() ||
                      (!command.words.empty() && command.words[0] == "dryrun");
+  if (target.cluster == nullptr && LaunchedRanks() > 1 &&
+      !command.flags.out.empty()) {
+    Warn(
+        "with --ranks=1, every process writes --benchmark_out; on a shared "
+        "file system, give each its own name, or only one file will remain");
+  }
   if (ranks == 1) return;
   if (target.cluster == nullptr && !plans) {
     throw InputError(
@@ -61,6 +68,30 @@ void WarnOfBinding(const Topology& topology) {
       allowed, present));
 }
 
+// A device that is missing gives no failure, only fewer rows.
+void WarnOfOddRanks(const Topology& topology) {
+  std::map<std::string, std::vector<int>> ranks_by_devices;
+  for (int rank = 0; rank < std::ssize(topology.ranks); ++rank) {
+    const Topology& machine = topology.Rank(rank);
+    const std::vector<int> nics = UsableNics(machine);
+    ranks_by_devices[fmt::format("{} and {}", Count(machine.gpus.size(), "GPU"),
+                                 nics.empty()
+                                     ? "no usable NIC"
+                                     : fmt::format("the usable nic{}",
+                                                   fmt::join(nics, ", nic")))]
+        .push_back(rank);
+  }
+  const auto usual = std::ranges::max_element(
+      ranks_by_devices, {},
+      [](const auto& each) { return each.second.size(); });
+  for (const auto& [devices, ranks] : ranks_by_devices) {
+    if (devices == usual->first) continue;
+    Warn(fmt::format("{}: {}, unlike {} with {}; see `xbench_suite topology`",
+                     DescribeRanks(ranks), devices,
+                     DescribeRanks(usual->second), usual->first));
+  }
+}
+
 Topology Gather(const CommandLine& command, Cluster& cluster) {
   const Settings& settings = command.settings;
   std::vector<std::string> told;
@@ -83,6 +114,7 @@ Topology Gather(const CommandLine& command, Cluster& cluster) {
         DescribeRanks(others)));
   }
   WarnOfBinding(cluster.topology());
+  WarnOfOddRanks(cluster.topology());
   return cluster.topology();
 }
 

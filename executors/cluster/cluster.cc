@@ -16,7 +16,8 @@ std::string Encode(Command command, const std::string& argument = "") {
   return static_cast<char>(command) + argument;
 }
 
-void PingUntil(const std::stop_token& stop, Communicator& ranks) {
+void PingUntil(const std::stop_token& stop, Communicator& ranks,
+               const std::atomic<Clock::time_point>& overdue) {
   const std::chrono::duration<double> interval(PingSeconds(ranks.size()));
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -24,6 +25,7 @@ void PingUntil(const std::stop_token& stop, Communicator& ranks) {
   try {
     while (!never.wait_for(lock, stop, interval,
                            [&] { return stop.stop_requested(); })) {
+      if (Clock::now() > overdue.load()) continue;
       for (int rank = 1; rank < ranks.size(); ++rank) {
         ranks.Send(rank, Channel::kCommand, Encode(Command::kPing));
       }
@@ -55,7 +57,7 @@ std::string DescribeRanks(const std::vector<int>& ranks) {
 Cluster::Cluster(Communicator& ranks, RankSetUp set_up)
     : ranks_(ranks),
       server_(ranks, std::move(set_up)),
-      pinger_(PingUntil, std::ref(ranks)) {}
+      pinger_(PingUntil, std::ref(ranks), std::cref(overdue_)) {}
 
 std::string Cluster::Title(int rank) const {
   if (topology_.ranks.empty()) return fmt::format("rank {}", rank);
@@ -90,7 +92,7 @@ std::map<int, std::string> Cluster::Collect(std::set<int> due,
     std::optional<Message> message =
         Await(ranks_, Communicator::kAnyRank, Channel::kReply, deadline);
     if (!message) {
-      failed_ = due;
+      for (const int rank : due) failures_[rank] = {};
       const std::vector<int> others(std::next(due.begin()), due.end());
       Lose(fmt::format(
           "{} does not answer{}, so it has died or stalled, and the run ends "
@@ -107,7 +109,7 @@ std::map<int, std::string> Cluster::Collect(std::set<int> due,
 std::map<int, std::string> Cluster::Ask(
     Command command, const std::map<int, std::string>& arguments) {
   if (lost_) Lose("a rank was lost earlier");
-  failed_.clear();
+  failures_.clear();
   std::map<int, Reply> replies;
   try {
     const Clock::time_point deadline = DeadlineAfter(Patience(command));
@@ -117,8 +119,11 @@ std::map<int, std::string> Cluster::Ask(
       ranks_.Send(rank, Channel::kCommand, Encode(command, argument));
       due.insert(rank);
     }
-    if (arguments.contains(0))
+    if (arguments.contains(0)) {
+      overdue_ = deadline;
       replies[0] = server_.Handle(command, arguments.at(0));
+      overdue_ = Clock::time_point::max();
+    }
     for (const auto& [rank, bytes] : Collect(std::move(due), deadline)) {
       // Another build's Reply may be laid out differently.
       if (command != Command::kQuit) replies[rank] = Unpack<Reply>(bytes);
@@ -135,12 +140,13 @@ std::map<int, std::string> Cluster::Ask(
   for (const auto& [rank, reply] : replies) {
     answers[rank] = reply.body;
     if (reply.outcome == Reply::Outcome::kDone) continue;
-    failed_.insert(rank);
+    failures_[rank] = {Title(rank) + ": " + reply.body,
+                       reply.outcome == Reply::Outcome::kWrongData};
     if (rank != worst->first) others.push_back(rank);
   }
-  if (failed_.empty()) return answers;
+  if (failures_.empty()) return answers;
   const std::string why = fmt::format(
-      "{}: {}{}", Title(worst->first), worst->second.body,
+      "{}{}", failures_[worst->first].message,
       others.empty() ? ""
                      : fmt::format(" ({} failed too)", DescribeRanks(others)));
   if (worst->second.outcome == Reply::Outcome::kLeftWaiting) Lose(why);

@@ -3,6 +3,7 @@
 #ifndef XBENCH_EXECUTORS_CLUSTER_CLUSTER_H_
 #define XBENCH_EXECUTORS_CLUSTER_CLUSTER_H_
 
+#include <atomic>
 #include <map>
 #include <set>
 #include <string>
@@ -39,7 +40,7 @@ class Cluster {
   int size() const { return ranks_.size(); }
   bool wedged() const { return server_.wedged(); }
   // These two are as in Site.
-  const std::set<int>& failed_ranks() const { return failed_; }
+  const std::map<int, RankFailure>& failures() const { return failures_; }
   bool lost() const { return lost_; }
 
  private:
@@ -56,7 +57,9 @@ class Cluster {
   Topology topology_;
   double deadline_seconds_ = RunOptions().deadline_seconds;
   std::map<int, std::string> builds_;  // Empty until they have been received.
-  std::set<int> failed_;
+  std::map<int, RankFailure> failures_;
+  // The pings stop if rank 0's own part of a command lasts beyond this.
+  std::atomic<Clock::time_point> overdue_ = Clock::time_point::max();
   bool lost_ = false;
   std::jthread pinger_;
 };

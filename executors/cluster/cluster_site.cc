@@ -117,8 +117,8 @@ class ClusterSite : public Site {
   }
 
   bool wedged() const override { return cluster_.wedged(); }
-  std::set<int> failed_ranks() const override {
-    return cluster_.failed_ranks();
+  std::map<int, RankFailure> failures() const override {
+    return cluster_.failures();
   }
   bool lost() const override { return cluster_.lost(); }
 

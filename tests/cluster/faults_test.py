@@ -3,10 +3,11 @@
 import contextlib
 import os
 import signal
+import subprocess
 import time
 from pathlib import Path
 
-from harness import strict_json
+from harness import BIN, strict_json
 from launcher import QUICK, RankTest, hosts, main
 
 COPIES = ("--benchmark_filter=^DMA/copy/src:r.-gpu./dst:r.-gpu", "--size=64K", *QUICK)
@@ -40,6 +41,26 @@ class Faults(RankTest):
                 self.assertIn("r1-gpu1", name)
                 self.assertRegex(message, rf"^rank 1 \(node1\): .*{words}")
             self.assertEqual(sum(name.endswith("_mean") for name in run.rows) + len(run.failures), 12)
+
+    def test_failures_on_two_ranks_at_once_both_count(self):
+        ranks = hosts(3, XBENCH_DOUBLE="fault=fails_once")
+        ranks[0]["XBENCH_DOUBLE"] = ""
+        run = self.measure(ranks, "--benchmark_filter=^GFX/copy/src:r.-gpu0/dst:r.-gpu0", "--size=64K", *QUICK, status=1)
+        self.assertEqual([message[:14] for message in run.failures.values()], ["rank 1 (node1)", "rank 2 (node2)"])
+        self.assertEqual(len(run.rows), 1)
+
+    def test_a_driver_call_that_hangs_on_rank_0_ends_the_job(self):
+        ranks = [{"XBENCH_DOUBLE": "fabric=sharing_stalls"}] * 2
+        run = self.launch(ranks, "cmdline", "64K", "1 1 (R0G0->R1G0->R1G1)", "--deadline=1", status=1)
+        self.assertIn("rank 0 has been silent", run.stderr)
+
+    def test_a_rank_with_fewer_devices_is_warned_of_and_fails_the_check(self):
+        ranks = hosts(3)
+        ranks[2]["XBENCH_DOUBLE"] = "gpus=1"
+        self.assertIn("rank 2: 1 GPU and no usable NIC, unlike", self.measure(ranks, *COPIES).stderr)
+        check = subprocess.run([BIN / "xbench_report", "check", self.folder / "run.json"], capture_output=True, text=True)
+        self.assertEqual(check.returncode, 1)
+        self.assertIn("rank 2 (node2) has 1 gpu, and most ranks have 2", check.stdout)
 
     def test_work_that_hangs_on_one_rank_ends_at_the_deadline(self):
         run = self.measure([*hosts(1), {"XBENCH_HOST_NAME": "stuck", "XBENCH_DOUBLE": "fault=hang"}], "--deadline=1",

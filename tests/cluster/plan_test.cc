@@ -96,6 +96,15 @@ TEST(RankRules, EachRankHasItsOwnPortsInACeiling) {
   EXPECT_DOUBLE_EQ(Ceiling(cluster, {WriteBetween(0, 1)}).value_or(0), 10e9);
 }
 
+TEST(RankRules, RanksOfOneHostShareItsPorts) {
+  const Topology cluster = MakeCluster(4, /*ranks_per_host=*/2);
+  EXPECT_DOUBLE_EQ(
+      Ceiling(cluster, {WriteBetween(0, 2), WriteBetween(1, 3)}).value_or(0),
+      25e9);
+  // Two ranks' ends on one NIC turn round inside it.
+  EXPECT_DOUBLE_EQ(Ceiling(cluster, {WriteBetween(0, 1)}).value_or(0), 32e9);
+}
+
 TEST(RankRules, EachEndIsJudgedOnItsOwnMachine) {
   Topology cluster = MakeCluster(3);
   cluster.ranks[2].nics[1].ports[0].state = "down";

@@ -12,7 +12,7 @@ class Planning(SuiteTest):
     def test_too_many_pairs_are_refused_with_the_way_to_sample(self):
         for words in ((), ("nicp2p",), ("podp2p",)):
             error = self.suite(*words, *self.cluster(), "--benchmark_list_tests", status=2).stderr
-            self.assertRegex(error, "1024 ranks are about \\d+ benchmarks, and the limit is .*--peers=2")
+            self.assertRegex(error, "1024 ranks are about \\d+ benchmarks.* the limit is .*--peers=2")
         self.assertIn("--scope=remote", self.suite(*self.cluster(), "--peers=1", "--benchmark_list_tests", status=2).stderr)
 
     def test_a_filter_for_local_pairs_needs_no_sample(self):

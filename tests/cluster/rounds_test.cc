@@ -34,19 +34,22 @@ class ScriptedSite : public Site {
   void Reset() override {}
   void CheckDestinations() override {
     for (const Transfer& each : transfers_) {
-      if (each != faulty) continue;
-      if (corrupts)
-        throw WrongData("wrong data in " + ToString(each) + ": a bit");
-      throw Error("the port is down");
+      if (each != faulty || faults-- <= 0) continue;
+      failure_ = {corrupts ? "wrong data in " + ToString(each) + ": a bit"
+                           : "the port is down",
+                  corrupts};
+      if (corrupts) throw WrongData(failure_.message);
+      throw Error(failure_.message);
     }
   }
   std::map<int, Counters> Conclude() override { return {{2, {{"p50_ns", 7}}}}; }
   bool wedged() const override { return false; }
-  std::set<int> failed_ranks() const override {
-    return {faulty.destinations.at(0).rank};
+  std::map<int, RankFailure> failures() const override {
+    return {{faulty.destinations.at(0).rank, failure_}};
   }
 
   Transfer faulty;
+  int faults = 100;  // How often it fails.
   bool corrupts = false;
   bool staggered = true;
   double start_spread = 0;
@@ -59,6 +62,7 @@ class ScriptedSite : public Site {
   Topology cluster_ = MakeCluster(6);
   std::vector<Transfer> transfers_;
   int runs_ = 0;
+  RankFailure failure_;
 };
 
 class RoundsTest : public testing::Test {
@@ -102,6 +106,16 @@ TEST_F(RoundsTest, CasesThatShareAFailedRankAreTriedAlone) {
   EXPECT_THAT(site_->sizes, testing::ElementsAre(4, 1, 1, 2));
   EXPECT_TRUE(series[0] && !series[1] && series[2] && series[3]);
   EXPECT_EQ(results_[1].failure, "the port is down");
+}
+
+TEST_F(RoundsTest, AFailureThatDoesNotRecurStillCounts) {
+  site_->faulty = WriteBetween(0, 1, 1);
+  site_->faults = 1;
+  const auto series =
+      Measure({WriteBetween(0, 1, 0), site_->faulty, WriteBetween(2, 3)});
+  EXPECT_TRUE(!series[0] && !series[1] && series[2]);
+  EXPECT_THAT(results_[1].failure.value_or(""),
+              testing::HasSubstr("the port is down (in one of 2"));
 }
 
 TEST_F(RoundsTest, WrongDataGetsNoSecondTry) {

@@ -127,6 +127,24 @@ class LikePairs(CheckTest):
         self.assertEqual(causes(self.check(cluster({(2, 0), (2, 1)}), status=1)),
                          ["all 40 slow benchmarks involve rank 2 (node2)"])
 
+    def test_the_hops_of_nicrings_are_judged_like_pairs(self):
+        def rings(slow, down=None):
+            hops = [{"route": f"R{a}G{n}->R{b}I{n}.{n}@read->R{b}G{n}",
+                     "bytes_per_second": 5e9 if slow in ((a, n), (b, n)) else 48e9}
+                    for a, b in zip(range(6), [*range(1, 6), 0]) for n in range(2)]
+            return document(
+                rows("nicrings/nic_read/ranks:6/bytes:4096", [100], 4096, transfers=hops),
+                xbench_ranks=[{"rank": rank, "host_name": f"node{rank}"} for rank in range(6)],
+                xbench_devices=[{"id": f"r{rank}-nic{n}", "kind": "nic", "name": f"mlx5_{n}",
+                                 "port": {"state": "down" if (rank, n) == down else "active"}}
+                                for rank in range(6) for n in range(2)])
+
+        self.assertIn("12 of 13 figures judged", self.check(rings(None), status=0))
+        self.assertEqual(causes(self.check(rings((3, 1)), status=1)),
+                         ["all 2 slow benchmarks involve r3-gpu1 (on node3) and r3-nic1 (mlx5_1 on node3)"])
+        self.assertIn("rank 5 (node5) has 1 active nic, and most ranks have 2",
+                      self.check(rings(None, down=(5, 0)), status=1))
+
     def test_failures_have_a_common_cause_too(self):
         doc = server()
         broken = {row["run_name"] for row in doc["benchmarks"] if "gpu3" in row["name"]}

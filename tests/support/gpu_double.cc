@@ -271,6 +271,8 @@ class Runtime : public GpuRuntime {
       if (world_.config.fabric == kRefuses)
         throw Error("operation not permitted");
     }
+    while (how != GpuSharing::kFabric && world_.config.fabric == kSharingStalls)
+      pause();
     return world_.memory.AllocateShared(ordinal, bytes);
   }
   std::unique_ptr<Allocation> MapShared(int ordinal, GpuSharing /*how*/,
@@ -316,7 +318,7 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
       config.compute_units = static_cast<int>(ParseInteger(value, 1, 1024));
     } else if (key == "fabric") {
       config.fabric = static_cast<DoubleConfig::Fabric>(
-          ParseChoice(value, {"refuses", "works", "stalls"}));
+          ParseChoice(value, {"refuses", "works", "stalls", "sharing_stalls"}));
     } else if (key == "peers") {
       config.peer_access = ParseSwitch(value);
     } else if (key == "open_memory") {

@@ -42,7 +42,12 @@ struct DoubleConfig {
   int faulty_gpu = 0;
   std::string architecture;
   int compute_units = 4;
-  enum class Fabric { kRefuses, kWorks, kStalls } fabric = Fabric::kRefuses;
+  enum class Fabric {
+    kRefuses,
+    kWorks,
+    kStalls,
+    kSharingStalls
+  } fabric = Fabric::kRefuses;
   bool open_memory = false;  // The host may touch it, so the verbs double can.
 };
 
