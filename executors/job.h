@@ -29,6 +29,8 @@ struct JobTiming {
   std::map<int, std::vector<double>> legs;
   bool device_clock = false;  // `legs` does not come from the host's clock.
   bool false_start = false;   // The work began before Start; discard it.
+  // How long the thread that ended last had no CPU, where that is watched.
+  double idle_seconds = 0;
 };
 
 // What a job has seen since it was last asked.

@@ -16,6 +16,7 @@ enum class Mark {
   kNotOverlapped,
   kNotValidated,
   kRaggedStart,
+  kCpuContended,
 };
 
 // The spelling in result files.
@@ -37,6 +38,8 @@ constexpr std::string_view ToString(Mark mark) {
       return "not_validated";
     case Mark::kRaggedStart:
       return "ragged_start";
+    case Mark::kCpuContended:
+      return "cpu_contended";
   }
   return "";
 }

@@ -57,7 +57,7 @@ void Runner::Begin() {
   Guarded([&](Prepared& prepared) {
     prepared.counters.clear();
     site_->Reset();
-    prepared.sampler.RestartCount();
+    prepared.sampler.BeginSeries();
   });
 }
 
@@ -108,6 +108,7 @@ std::set<Mark> Runner::marks(size_t part) const {
   const Topology& topology = site_->topology();
   const Sampler::Part& own = prepared_->sampler.parts().at(part);
   std::set<Mark> marks = own.marks;
+  if (own.excess_idle_seconds > 0) marks.insert(Mark::kCpuContended);
   if (FitsInCache(topology, own.transfers)) marks.insert(Mark::kFitsInCache);
   if (prepared_->validation() == Validation::kOff) {
     marks.insert(Mark::kNotValidated);

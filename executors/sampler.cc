@@ -23,6 +23,14 @@ bool HasDeviceClock(const Transfer& transfer) {
          transfer.pace != Pace::kRoundTrip;
 }
 
+double ExcessIdleSeconds(const std::vector<JobTiming>& jobs) {
+  constexpr double kHarmlessShare = 0.1;
+  constexpr double kHarmlessSeconds = 20e-6;
+  return std::ranges::max_element(jobs, {}, &JobTiming::idle_seconds)
+             ->idle_seconds -
+         kHarmlessShare * SpanSeconds(jobs) - kHarmlessSeconds;
+}
+
 bool TookTime(const JobTiming& job) {
   return std::ranges::all_of(
       job.legs, [](const auto& each) { return each.second.back() > 0; });
@@ -92,6 +100,11 @@ void Sampler::WarmUp() {
   for (int i = 0; i < workload_.options.warmups; ++i) Run(batch_);
 }
 
+void Sampler::BeginSeries() {
+  RestartCount();
+  for (Part& part : parts_) part.excess_idle_seconds = 0;
+}
+
 void Sampler::MakeRepeatsOdd() {
   if (repeats_run_ % 2 == 0) Run({});
 }
@@ -156,7 +169,10 @@ std::vector<std::vector<JobTiming>> Sampler::Divide(
     for (const auto& [position, legs] : job.legs) {
       const size_t part = part_at_.at(position);
       if (std::exchange(last, part) != part) {
-        by_part[part].push_back({job.start, job.finish, {}, job.device_clock});
+        by_part[part].push_back({.start = job.start,
+                                 .finish = job.finish,
+                                 .device_clock = job.device_clock,
+                                 .idle_seconds = job.idle_seconds});
       }
       by_part[part].back().legs[position - parts_[part].first] = legs;
     }
@@ -180,6 +196,7 @@ std::vector<Sample> Sampler::Measure() {
           }
         }
       }
+      part.excess_idle_seconds += ExcessIdleSeconds(jobs);
       std::optional<Sample> sample;
       if (part.transfers[0].pace == Pace::kOverlapped &&
           !part.marks.contains(Mark::kNotOverlapped)) {

@@ -20,6 +20,8 @@ class Sampler {
     std::vector<Transfer> transfers;
     bool synchronized = false;  // Several ranks execute it.
     std::set<Mark> marks;       // Those that its samples have shown.
+    // Over this series: its threads' wait for a CPU, less what is harmless.
+    double excess_idle_seconds = 0;
   };
 
   // Both outlive the sampler, and `site` has set `workload` up.
@@ -33,6 +35,7 @@ class Sampler {
   // started early, and throws Error if that persists.
   std::vector<Sample> Measure();
 
+  void BeginSeries();
   // Counts the repeats from 0 again, as the site does in Reset and Conclude.
   void RestartCount() { repeats_run_ = 0; }
   // Runs one more repeat, untimed, if that count is even.

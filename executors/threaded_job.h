@@ -29,6 +29,8 @@ class ThreadedJob : public Job {
 
  protected:
   void AddStrand(Strand strand);
+  // Sets JobTiming::idle_seconds, for two system calls around each strand.
+  void WatchCpuTime() { watches_cpu_time_ = true; }
 
  private:
   enum class Signal { kWait, kGo, kCancel };
@@ -39,6 +41,8 @@ class ThreadedJob : public Job {
   std::vector<Worker*> workers_;
   // Per strand: its start, then the end of each leg.
   std::vector<std::vector<Clock::time_point>> stamps_;
+  std::vector<double> cpu_seconds_;  // Per strand.
+  bool watches_cpu_time_ = false;
   std::atomic<size_t> ready_ = 0;
   std::atomic<Signal> signal_ = Signal::kWait;
 };

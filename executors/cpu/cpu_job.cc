@@ -88,6 +88,7 @@ class CpuJob : public ThreadedJob {
   CpuJob(Machine& machine, const std::vector<BoundTransfer>& transfers,
          const RunOptions& options) {
     const CpuKernels& kernels = *FindCpuKernels(options.cpu.isa);
+    WatchCpuTime();
     std::map<int, int> threads_on_node;
     for (const BoundTransfer& bound : transfers) {
       const Transfer& transfer = bound.transfer;

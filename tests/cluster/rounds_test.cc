@@ -27,7 +27,9 @@ class ScriptedSite : public Site {
           1e-3 * (transfers_[i].rank + 1) * static_cast<double>(batch.repeats);
       // Other ranks' late starts must not count against a part.
       const Clock::time_point start(std::chrono::seconds(staggered ? i : 0));
-      timings.jobs.push_back({start, start, {{i, {seconds}}}});
+      timings.jobs.push_back({.start = start,
+                              .legs = {{i, {seconds}}},
+                              .idle_seconds = idle_seconds});
     }
     return timings;
   }
@@ -53,6 +55,7 @@ class ScriptedSite : public Site {
   bool corrupts = false;
   bool staggered = true;
   double start_spread = 0;
+  double idle_seconds = 0;
   std::function<std::map<int, std::string>(int run)> disagree = [](int) {
     return std::map<int, std::string>();
   };
@@ -140,6 +143,18 @@ TEST_F(RoundsTest, AClockThatNeverAgreesIsNamed) {
   site_->disagree = [](int) { return std::map<int, std::string>{{2, "late"}}; };
   EXPECT_THAT(FailureOf(runner_, {{WriteBetween(2, 3)}}),
               testing::HasSubstr("on rank 2 (node2), late"));
+}
+
+TEST_F(RoundsTest, ASeriesIsMarkedIfItsThreadsWaitedForACpu) {
+  runner_.Prepare({{WriteBetween(0, 1)}, {.sub_iterations = 10}});
+  const auto contended = [&](double idle_seconds) {
+    site_->idle_seconds = idle_seconds;
+    runner_.Begin();
+    runner_.Measure();
+    return runner_.marks().contains(Mark::kCpuContended);
+  };
+  EXPECT_TRUE(contended(2e-3));
+  EXPECT_FALSE(contended(0.5e-3));
 }
 
 TEST_F(RoundsTest, RanksThatStartApartAreMarkedOnlyIfTheyShareAFigure) {

@@ -22,7 +22,7 @@ def without_numa_calls(error="EPERM"):
 
 
 def marks(row):
-    return set(row.get("marks", [])) - {"fits_in_cache"}
+    return set(row.get("marks", [])) - {"fits_in_cache", "cpu_contended"}
 
 
 class ConfinedTest(SuiteTest):

@@ -55,6 +55,11 @@ class Container(ConfinedTest):
         self.assertEqual([row["name"] for row in rows], self.names(*ONCE, prefix=prefix, double=""))
         self.assertEqual({row["label"][:4] for row in rows if row["name"].startswith("CPU/read")}, {"1 1 "})
 
+    def test_threads_that_wait_for_a_cpu_mark_their_figure(self):
+        [row] = self.results("--benchmark_filter=CPU/read", "--size=64M", "--sub-executors=4",
+                             prefix=("taskset", "-c", str(max(os.sched_getaffinity(0)))), env=NO_GPUS)["benchmarks"][:1]
+        self.assertIn("cpu_contended", row["marks"])
+
     @unittest.skipIf(SANITIZED, "a sanitizer reserves terabytes of addresses")
     def test_an_address_space_limit_fails_only_the_large_size(self):
         document = self.results("--benchmark_filter=CPU/write", "--size=3G,64K", "--sub-executors=1",

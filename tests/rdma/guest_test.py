@@ -43,7 +43,7 @@ class Guest(unittest.TestCase):
         rows = {row["name"].removesuffix("/manual_time"): row for row in document["benchmarks"]}
         for row in rows.values():
             self.assertGreater(row["real_time"], 0)
-            self.assertLessEqual(set(row.get("marks", [])), {"fits_in_cache"}, row["name"])
+            self.assertLessEqual(set(row.get("marks", [])), {"fits_in_cache", "cpu_contended"}, row["name"])
         return rows, {each["name"].removesuffix("/manual_time"): each["message"]
                       for each in document["failures"]}
 
