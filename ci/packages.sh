@@ -13,6 +13,10 @@ install_packages() {
     return 0
   fi
   for name; do
+    # These are often newer copies from elsewhere, which should stay in use.
+    case $name in
+      ccache | cmake | ninja-build) ! command -v "${name%-build}" >/dev/null || continue ;;
+    esac
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
   done
   ((${#missing[@]})) || return 0

@@ -236,9 +236,9 @@ std::string Measurer::Formatted(Format format, bool on_display) const {
 
 // When one rank dies, a launcher kills the others within a second or so.
 void Measurer::SaveSoFar() {
-  // Saving takes at most a twentieth of a long run's time.
+  // Beyond an allowance, saving takes at most a twentieth of the run's time.
   constexpr int kRestFactor = 20;
-  constexpr std::chrono::milliseconds kNegligible(20);
+  constexpr std::chrono::seconds kAllowance(10);
   const Clock::time_point start = Clock::now();
   std::error_code ignored;
   if (flags().out.empty() || start < next_save_ ||
@@ -254,7 +254,8 @@ void Measurer::SaveSoFar() {
   }
   report_.failures.pop_back();
   const Clock::duration spent = Clock::now() - start;
-  if (spent > kNegligible)
+  saving_time_ += spent;
+  if (saving_time_ > kAllowance)
     next_save_ = std::max(next_save_, start + kRestFactor * spent);
 }
 

@@ -72,6 +72,7 @@ class Measurer {
   size_t forgotten_ = 0;
   std::string file_text_;
   Clock::time_point next_save_;
+  Clock::duration saving_time_{};
 };
 
 // One batch, and its closing tables. Returns the exit status.
