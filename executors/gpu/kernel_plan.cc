@@ -23,13 +23,12 @@ constexpr uint64_t DivideUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 MoveShape TileShape(const Transfer& transfer, const GpuOptions& options) {
   const bool reads = transfer.destinations.empty();
   const int words_in_flight = reads ? 16 : 4;
- const bool wide = reads || transfer.pace == Pace::kOverlapped;
+  const bool wide = reads || transfer.pace == Pace::kOverlapped;
   MoveShape shape{options.block_size, options.unroll, options.word_size,
                   options.specialized};
   if (shape.unroll == 0) shape.unroll = words_in_flight / shape.word_size;
   if (shape.block_size == 0) {
-    shape.block_size =
-        wide && shape.unroll * shape.word_size <= 64 ? 512 : 256;
+    shape.block_size = wide && shape.unroll * shape.word_size <= 64 ? 512 : 256;
   }
   return shape;
 }
