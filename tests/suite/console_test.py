@@ -29,8 +29,9 @@ class Console(SuiteTest):
         text = self.suite("--benchmark_filter=GFX/bulk/src:gpu0/dst:gpu0", "--size=4..4M:32",
                           "--benchmark_min_time=1ms", "--benchmark_out=run.json", double="").stdout
         rows = strict_json((self.folder / "run.json").read_text())["benchmarks"]
-        latency, unit, peak = re.search(r"Latency +Peak GB/s +Half the peak at\n"
-                                        r" +GFX/bulk/src:gpu0/dst:gpu0/by:gpu0 +([\d.]+) (.?s) +(\S+)", text).groups()
+        latency, unit, peak, half = re.search(
+            r"Latency +Peak GB/s +Half the peak at\n"
+            r" +GFX/bulk/src:gpu0/dst:gpu0/by:gpu0 +([\d.]+) (.?s) +(\S+) +(.+)", text).groups()
         least, most = rows[0]["real_time"], rows[-1]["real_time"]
         self.assertAlmostEqual(float(latency) * {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}[unit] / least, 1, delta=0.05)
         # A busy machine may have slowed the smallest size so much that no peak fits.
@@ -38,6 +39,7 @@ class Console(SuiteTest):
             self.assertEqual(peak, "-")
         else:
             self.assertAlmostEqual(float(peak) * (most - least) / (4 << 20), 1, delta=0.05)
+            self.assertRegex(half, r"^[\d.]+ \w*B")
         self.assertEqual(text.count("from \\ to"), 1)
 
     def test_aliases_and_both_directions_are_plain_to_see(self):
