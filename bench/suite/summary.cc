@@ -1,12 +1,12 @@
 #include "bench/suite/summary.h"
 
 #include <fmt/core.h>
-#include <string.h>  // NOLINT(*-deprecated-headers): for strverscmp.
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "bench/suite/natural_order.h"
 #include "bench/suite/sweep_fit.h"
 #include "bench/suite/text.h"
 
@@ -65,13 +65,6 @@ std::string Figure(const CaseResult& result) {
          (bytes > 0 ? FormatRate(static_cast<double>(bytes) / seconds)
                     : FormatTime(seconds));
 }
-
-// Puts gpu2 before gpu10.
-struct NaturalOrder {
-  bool operator()(const std::string& a, const std::string& b) const {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  }
-};
 
 std::string Matrix(const std::string& title, const Group& results) {
   std::map<std::string, std::map<std::string, std::string>, NaturalOrder> cells;

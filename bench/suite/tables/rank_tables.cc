@@ -1,11 +1,11 @@
 // The tables of the presets that measure the pairs of all ranks' devices.
 
 #include <fmt/core.h>
-#include <string.h>  // NOLINT(*-deprecated-headers): for strverscmp.
 
 #include <algorithm>
 #include <functional>
 
+#include "bench/suite/natural_order.h"
 #include "bench/suite/tables/outcome.h"
 #include "bench/suite/tables/preset_tables.h"
 
@@ -19,9 +19,7 @@ constexpr size_t kMaxMatrixSide = 256;
 constexpr size_t kExtremes = 10;
 
 Labels Sorted(Labels labels) {
-  std::ranges::sort(labels, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
+  std::ranges::sort(labels, NaturalOrder());
   return labels;
 }
 
