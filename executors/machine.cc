@@ -23,11 +23,7 @@ std::invoke_result_t<Open> Load(const std::string& module, const char* entry,
                                 const std::string& title,
                                 const std::string& sdk, Backends& backends) {
   try {
-    auto* open = OpenModule(module, sdk).Find<Open>(entry);
-    if (open == nullptr) {
-      throw Error("the module is from another version of xbench; rebuild it");
-    }
-    return open();
+    return EnterModule<Open>(module, sdk, entry);
   } catch (const Error& error) {
     backends.missing.push_back({title, error.what()});
     return nullptr;

@@ -24,6 +24,18 @@ std::vector<std::string> InstalledModules();
 // (for want of `sdk`), or needs a missing library.
 SharedLibrary OpenModule(const std::string& name, const std::string& sdk);
 
+// Calls that module's function `entry`, of the type `Open`, and returns its
+// result. Throws Error, also if the module has no such function.
+template <typename Open>
+auto EnterModule(const std::string& name, const std::string& sdk,
+                 const char* entry) {
+  auto* open = OpenModule(name, sdk).Find<Open>(entry);
+  if (open == nullptr) {
+    throw Error("the module is from another version of xbench; rebuild it");
+  }
+  return open();
+}
+
 }  // namespace xbench
 
 #endif  // XBENCH_EXECUTORS_MODULE_H_

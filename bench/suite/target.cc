@@ -92,7 +92,7 @@ void WarnOfOddRanks(const Topology& topology) {
   }
 }
 
-Topology Gather(const CommandLine& command, Cluster& cluster) {
+void Gather(const CommandLine& command, Cluster& cluster) {
   const Settings& settings = command.settings;
   std::vector<std::string> told;
   try {
@@ -115,7 +115,6 @@ Topology Gather(const CommandLine& command, Cluster& cluster) {
   }
   WarnOfBinding(cluster.topology());
   WarnOfOddRanks(cluster.topology());
-  return cluster.topology();
 }
 
 Topology OpenOne(const CommandLine& command, Target& target) {
@@ -157,12 +156,16 @@ void Open(const CommandLine& command, Target& target) {
                                               : command.settings.lines.ranks;
   const bool gathers =
       target.cluster != nullptr && command.topology_file.empty();
-  target.topology = gathers ? Gather(command, *target.cluster)
-                            : Multiply(OpenOne(command, target), ranks);
-  if (command.settings.cluster.single_pod) {
-    for (Topology& rank : target.topology.ranks) rank.pod = "forced";
-    if (gathers) target.cluster->topology() = target.topology;
+  if (gathers) {
+    Gather(command, *target.cluster);
+  } else {
+    target.topology = Multiply(OpenOne(command, target), ranks);
   }
+  Topology& opened = gathers ? target.cluster->topology() : target.topology;
+  if (command.settings.cluster.single_pod) {
+    for (Topology& rank : opened.ranks) rank.pod = "forced";
+  }
+  if (gathers) target.topology = opened;
   WarnOfNics(target.topology, command.settings.run.nic);
   CheckRequired(command.required, target.topology);
 }

@@ -32,12 +32,8 @@ std::unique_ptr<Communicator> JoinRanks() {
   };
   std::unique_ptr<Communicator> ranks;
   try {
-    auto* open = OpenModule("mpi", "an MPI library (libopenmpi-dev)")
-                     .Find<OpenCommunicator>(kMpiEntryPoint);
-    if (open == nullptr) {
-      throw Error("the module is from another version of xbench; rebuild it");
-    }
-    ranks.reset(open());
+    ranks.reset(EnterModule<OpenCommunicator>(
+        "mpi", "an MPI library (libopenmpi-dev)", kMpiEntryPoint));
   } catch (const Error& error) {
     throw refuse(fmt::format("MPI is not usable: {}", error.what()));
   }
