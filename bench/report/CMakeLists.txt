@@ -6,7 +6,7 @@ add_library(xbench_report_lib STATIC
   expectations.cc files.cc history.cc json_input.cc like_pairs.cc name.cc
   ranks.cc read_context.cc read_run.cc statistics.cc steps.cc text.cc)
 target_link_libraries(xbench_report_lib PRIVATE
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  xbench_io Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 add_custom_command(
@@ -21,7 +21,7 @@ add_executable(xbench_report
   commands.cc compare_output.cc dashboard.cc export.cc main.cc
   ${CMAKE_CURRENT_BINARY_DIR}/page.cc)
 target_link_libraries(xbench_report PRIVATE
-  xbench_report_lib CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  xbench_io xbench_report_lib CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 xbench_optimize_lightly(xbench_report_lib xbench_report)
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS XBENCH_VERSION="${PROJECT_VERSION}")

@@ -1,10 +1,11 @@
 #include "bench/report/commands.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <cstdio>
 #include <filesystem>
 
+#include "bench/io/streams.h"
 #include "bench/report/compare_output.h"
 #include "bench/report/dashboard.h"
 #include "bench/report/export.h"
@@ -17,8 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// After one failure, no later text waits for a stalled pipe again.
+void Tell(std::string_view text) {
+  static bool works = true;
+  works = works && io::WriteAll(STDERR_FILENO, text);
+}
+
 void Warn(std::string_view message) {
-  fmt::print(stderr, "xbench_report: warning: {}\n", Printable(message));
+  Complain(fmt::format("warning: {}", message));
 }
 
 // A slip such as `--out results/*.json` must not cost a night's measurements.
@@ -48,10 +55,11 @@ void Emit(const std::string& path, std::string_view text) {
   if (!path.empty()) {
     RefuseToReplaceResult(path);
     ReplaceFile(path, text);
-  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-             std::fflush(stdout) != 0) {
-    throw InputError(
-        "cannot write the standard output; check that its disk has room");
+  } else if (!io::WriteAll(STDOUT_FILENO, text)) {
+    throw InputError(fmt::format(
+        "cannot write the standard output ({}); check that its disk has room, "
+        "or that it is being read",
+        io::LastCause()));
   }
 }
 
@@ -93,6 +101,10 @@ Baseline BaselineFromFolder(const Arguments& arguments, const Run& current) {
 
 }  // namespace
 
+void Complain(std::string_view message) {
+  Tell(fmt::format("xbench_report: {}\n", Printable(message)));
+}
+
 int RunCompare(const Arguments& arguments) {
   std::error_code ignored;
   const bool from_folder = fs::is_directory(arguments.source, ignored);
@@ -128,11 +140,11 @@ int RunExpect(const Arguments& arguments) {
   const Run run = ReadRun(arguments.run);
   const CheckResult result = Check(run, {}, arguments.check);
   if (!result.Passed()) {
-    fmt::print(stderr,
-               "{}xbench_report: {} is not a good run, so its floors would "
-               "hide a fault. Use another run, or widen --tolerance or "
-               "--min-ceiling-share if this machine is meant to be so\n",
-               CheckAsText(result), Printable(arguments.run));
+    Tell(fmt::format(
+        "{}xbench_report: {} is not a good run, so its floors would "
+        "hide a fault. Use another run, or widen --tolerance or "
+        "--min-ceiling-share if this machine is meant to be so\n",
+        CheckAsText(result), Printable(arguments.run)));
     return 1;
   }
   std::error_code ignored;
@@ -171,9 +183,10 @@ int RunDashboard(const Arguments& arguments) {
   if (!arguments.changes.empty()) {
     ReplaceFile(arguments.changes, dashboard.changes);
   }
-  fmt::print(stderr, "Wrote {}: {} of {}, {}\n", Printable(arguments.out),
-             Count(dashboard.runs, "run"), Count(history.hosts.size(), "host"),
-             Count(dashboard.steps, "step"));
+  Tell(fmt::format("Wrote {}: {} of {}, {}\n", Printable(arguments.out),
+                   Count(dashboard.runs, "run"),
+                   Count(history.hosts.size(), "host"),
+                   Count(dashboard.steps, "step")));
   return 0;
 }
 

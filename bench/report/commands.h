@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "bench/report/check.h"
 #include "bench/report/history.h"
@@ -36,6 +37,9 @@ int RunCheck(const Arguments& arguments);
 int RunExpect(const Arguments& arguments);
 int RunDashboard(const Arguments& arguments);
 int RunExport(const Arguments& arguments);
+
+// One line on standard error, with the program's name before it.
+void Complain(std::string_view message);
 
 }  // namespace xbench::report
 

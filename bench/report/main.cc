@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
 #include <exception>
 
+#include "bench/io/streams.h"
 #include "bench/report/commands.h"
 #include "bench/report/export.h"
 #include "bench/report/text.h"
@@ -54,6 +54,22 @@ void AddRun(CLI::App& command, const std::string& name, Arguments& arguments) {
 
 void AddOut(CLI::App& command, Arguments& arguments) {
   AddPath(command, "--out", arguments.out, "Write here, in one step");
+}
+
+void AddPipeDeadline(CLI::App& command) {
+  constexpr const char* kFlag = "--pipe-deadline";
+  const auto store = [](const std::string& text) {
+    std::string_view digits = Trim(text);
+    if (digits.ends_with('s')) digits.remove_suffix(1);
+    const double seconds = ParseNumber(digits).value_or(0);
+    if (seconds <= 0) {
+      throw CLI::ValidationError(
+          kFlag, fmt::format("'{}' is not a positive count of seconds", text));
+    }
+    io::SetPipeDeadline(seconds);
+  };
+  command.add_option_function<std::string>(kFlag, store, io::kPipeDeadlineHelp)
+      ->type_name("SECONDS");
 }
 
 void AddCheckOptions(CLI::App& command, CheckOptions& options) {
@@ -156,7 +172,9 @@ int Main(int argc, char** argv) {
   Arguments arguments;
   std::vector<std::string> names;
   for (const Command& command : kCommands) {
-    command.declare(*app.add_subcommand(command.name, command.help), arguments);
+    CLI::App& declared = *app.add_subcommand(command.name, command.help);
+    command.declare(declared, arguments);
+    AddPipeDeadline(declared);
     names.emplace_back(command.name);
   }
   try {
@@ -183,8 +201,7 @@ int main(int argc, char** argv) {
   try {
     return xbench::report::Main(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "xbench_report: %s\n",
-                 xbench::report::Printable(error.what()).c_str());
+    xbench::report::Complain(error.what());
     return xbench::report::kBadInput;
   }
 }

@@ -47,7 +47,7 @@ add_dependencies(xbench_suite_lib xbench_version)
 xbench_optimize_lightly(xbench_suite_lib)
 target_link_libraries(xbench_suite_lib
   PUBLIC xbench_fixtures
-  PRIVATE xbench_report_lib CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE xbench_io xbench_report_lib CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 
+#include "bench/io/streams.h"
 #include "bench/suite/output.h"
 #include "bench/suite/version.h"
 #include "executors/module.h"
@@ -128,6 +129,10 @@ void AddOptions(Options& options, CommandLine& line) {
                 for (const std::string& kind : SplitList(text)) {
                   line.required.emplace_back(kinds[ParseChoice(kind, kinds)]);
                 }
+              });
+  options.Add("Input and output", "pipe-deadline", "", "SECONDS",
+              io::kPipeDeadlineHelp, [](const std::string& text) {
+                io::SetPipeDeadline(ParseDeadline(text));
               });
   for (const SettingGroup& group : SettingsTable()) {
     for (const Setting& setting : group.settings) {

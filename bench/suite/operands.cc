@@ -1,16 +1,13 @@
 #include "bench/suite/operands.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstring>
 
+#include "bench/io/streams.h"
 #include "bench/suite/output.h"
-#include "executors/descriptor.h"
 #include "fixtures/values.h"
 #include "topology/error.h"
 
@@ -38,32 +35,20 @@ std::vector<uint64_t> ParseSizeOperand(const std::string& word,
   }
 }
 
-// Stops just beyond the limit, which the parser then reports, so that an
-// endless device cannot fill the memory.
+// The parser reports a file that is beyond the limit.
 std::string ReadTransferFile(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (file.get() < 0 && errno == ENOENT) {
+  std::optional<std::string> bytes = io::ReadAll(path, kMaxFileBytes);
+  if (bytes) return std::move(*bytes);
+  if (errno == ENOENT) {
     throw InputError(fmt::format(
         "unknown argument \"{}\": it is no command, preset or file; see --help "
         "and `xbench_suite presets`{}",
         path,
         path.find("->") == path.npos ? "" : ", or put cmdline before a line"));
   }
-  std::string bytes;
-  std::array<char, 1 << 16> chunk{};
-  while (bytes.size() <= kMaxFileBytes) {
-    const ssize_t count =
-        file.get() < 0 ? -1 : read(file.get(), chunk.data(), chunk.size());
-    if (count == 0) break;
-    if (count > 0) {
-      bytes.append(chunk.data(), count);
-    } else if (errno != EINTR) {
-      throw InputError(fmt::format(
-          "cannot read {}: {}; name a transfer file that you may read", path,
-          std::strerror(errno)));
-    }
-  }
-  return bytes;
+  throw InputError(
+      fmt::format("cannot read {}: {}; name a transfer file that you may read",
+                  path, io::LastCause()));
 }
 
 Script ParseTransfers(const std::string& name, const std::string& bytes) {

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <initializer_list>
 
+#include "bench/io/streams.h"
+
 namespace xbench {
 namespace {
 
@@ -18,6 +20,7 @@ void Note(int number) {
 }  // namespace
 
 void CatchSignals() {
+  io::HurryWhen([] { return PendingSignal() != 0; });
   struct sigaction action{};
   action.sa_handler = Note;
   action.sa_flags = SA_RESTART;

@@ -1,0 +1,98 @@
+#include "bench/io/replace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "bench/io/streams.h"
+
+namespace xbench::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Through any symbolic links, so that they stay, even if they dangle.
+fs::path TargetOf(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  fs::path target = path;
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  return target;
+}
+
+fs::path TemporaryFor(const fs::path& target) {
+  return target.parent_path() / fmt::format(".xbench-{}.tmp", getpid());
+}
+
+// Why the kernel would refuse to rename a file onto `target`, which is
+// writable.
+std::optional<std::string> WhyNoRename(const fs::path& target) {
+  struct statx file{};
+  struct stat folder{};
+  if (statx(AT_FDCWD, target.c_str(), 0, STATX_UID, &file) != 0 ||
+      stat(fs::absolute(target).parent_path().c_str(), &folder) != 0) {
+    return std::nullopt;
+  }
+  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    return "it is a mount point, which cannot be replaced in one step";
+  }
+  const uid_t user = geteuid();
+  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.stx_uid &&
+      user != folder.st_uid) {
+    return "it is another user's file in a shared folder";
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool IsStream(const std::string& path) {
+  std::error_code error;
+  return fs::is_other(fs::status(path, error)) || path == "/dev/stdout" ||
+         path == "/dev/stderr" || path.starts_with("/dev/fd/");
+}
+
+std::optional<std::string> WhyNotReplaceable(const std::string& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) return std::strerror(EISDIR);
+  if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) return LastCause();
+  if (IsStream(path)) return std::nullopt;
+  const fs::path target = TargetOf(path);
+  const fs::path temporary = TemporaryFor(target);
+  // One byte shows a disk that is full already.
+  std::optional<std::string> cause =
+      WriteAll(OpenToWrite(temporary, O_CREAT).get(), "\n")
+          ? WhyNoRename(target)
+          : LastCause();
+  fs::remove(temporary, error);
+  return cause;
+}
+
+bool Replace(const std::string& path, std::string_view content) {
+  if (IsStream(path))
+    return WriteAll(OpenToWrite(path, O_APPEND).get(), content);
+  const fs::path target = TargetOf(path);
+  const fs::path temporary = TemporaryFor(target);
+  const Descriptor file = OpenToWrite(temporary, O_CREAT | O_TRUNC);
+  if (file.get() < 0) return false;
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) {
+    fchmod(file.get(), old.st_mode & 07777);
+  }
+  if (WriteAll(file.get(), content) && fsync(file.get()) == 0 &&
+      rename(temporary.c_str(), target.c_str()) == 0) {
+    return true;
+  }
+  const int cause = errno;
+  unlink(temporary.c_str());
+  errno = cause;
+  return false;
+}
+
+}  // namespace xbench::io

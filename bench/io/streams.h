@@ -1,0 +1,46 @@
+// Reads and writes that give up when the other end of a pipe does nothing for
+// too long. A function here that fails sets errno, for LastCause.
+
+#ifndef XBENCH_BENCH_IO_STREAMS_H_
+#define XBENCH_BENCH_IO_STREAMS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "executors/descriptor.h"
+
+namespace xbench::io {
+
+// Long, because the other end may be a person at a pager.
+inline constexpr double kDefaultPipeSeconds = 600;
+inline constexpr const char* kPipeDeadlineHelp =
+    "The longest wait for the other end of a pipe (default 600)";
+
+// Both hold for the whole process, and are set before it has other threads.
+// Progress starts a wait anew.
+void SetPipeDeadline(double seconds);
+// Once `stopping()`, a wait lasts at most two more seconds.
+void HurryWhen(bool (*stopping)());
+
+// errno in words; for a wait that ran out, with the flag that extends it.
+std::string LastCause();
+
+// `flags` are open(2)'s, beside O_WRONLY. A named pipe must get a reader in
+// time. The descriptor is negative on failure.
+Descriptor OpenToWrite(const std::string& path, int flags);
+
+// False if some of `text` could not be written. A negative `descriptor` leaves
+// errno as opening it did.
+bool WriteAll(int descriptor, std::string_view text);
+
+// Stops soon after `most_bytes`, so that an endless device cannot fill the
+// memory.
+std::optional<std::string> ReadAll(const std::string& path,
+                                   size_t most_bytes = SIZE_MAX);
+
+}  // namespace xbench::io
+
+#endif  // XBENCH_BENCH_IO_STREAMS_H_
