@@ -42,6 +42,7 @@ add_library(xbench_suite_lib STATIC
   text.cc
   topology_text.cc
   transfer_commands.cc
+  watchdog.cc
   ${version_source})
 add_dependencies(xbench_suite_lib xbench_version)
 xbench_optimize_lightly(xbench_suite_lib)

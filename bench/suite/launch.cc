@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstdlib>
-#include <mutex>
-#include <thread>
 
 #include "bench/suite/measure.h"
 #include "bench/suite/output.h"
 #include "bench/suite/signals.h"
 #include "bench/suite/text.h"
+#include "bench/suite/watchdog.h"
 #include "executors/cluster/cluster.h"
 #include "fixtures/settings_table.h"
 
@@ -19,34 +17,22 @@ namespace xbench {
 namespace {
 
 // MPI's start and end wait for all ranks, and have no deadline of their own.
-// The thread ends the process, unless it is destroyed in time.
-std::jthread Watchdog(double seconds, const char* step) {
-  return std::jthread([=](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    if (std::condition_variable_any().wait_until(
-            lock, stop, DeadlineAfter(seconds),
-            [&] { return stop.stop_requested(); })) {
-      return;
-    }
-    Complain(
-        fmt::format("MPI did not {} within {:.0f} s, so a rank has died or "
-                    "stalled; if it is merely slow, raise --deadline",
-                    step, seconds));
-    std::_Exit(kExitFailed);
-  });
+void WatchMpi(double deadline_seconds, const char* step,
+              const std::function<void()>& call) {
+  Watchdog watchdog(deadline_seconds, /*hurries=*/false,
+                    fmt::format("MPI did not {}", step),
+                    "a rank has died or stalled");
+  const Watchdog::Watch watch(watchdog);
+  call();
 }
 
 bool IsOwnSetting(std::string_view flag) {
   return flag == "nic-port" || flag == "nic-gid-index" || flag == "host-name";
 }
 
-void Leave(std::unique_ptr<Communicator>& ranks, double seconds, bool wedged,
+void Leave(std::unique_ptr<Communicator>& ranks, double deadline, bool wedged,
            int status) {
-  {
-    const std::jthread watchdog = Watchdog(seconds, "end");
-    ranks.reset();
-  }
+  WatchMpi(deadline, "end", [&] { ranks.reset(); });
   if (wedged) std::_Exit(status);
 }
 
@@ -98,13 +84,8 @@ int RunAsRank(const CommandLine& command,
               const std::function<int(Cluster&)>& lead) {
   const Settings& settings = command.settings;
   const double deadline = settings.run.deadline_seconds;
-  // Thousands of ranks can take minutes to find each other.
-  const double patience = std::max(30.0, 5 * deadline);
   std::unique_ptr<Communicator> ranks;
-  {
-    const std::jthread watchdog = Watchdog(patience, "start");
-    ranks = JoinRanks();
-  }
+  WatchMpi(deadline, "start", [&] { ranks = JoinRanks(); });
   const NicSelection& nics = settings.run.nic.selection;
   RankSetUp set_up{load_backends, nics.port, nics.gid_index,
                    settings.cluster.host_name, SharedSettings(command)};
@@ -118,7 +99,7 @@ int RunAsRank(const CommandLine& command,
       Complain(fmt::format("rank {}: {}", ranks->rank(), error.what()));
       Abort(*ranks, kExitFailed);
     }
-    Leave(ranks, patience, server.wedged(), 0);
+    Leave(ranks, deadline, server.wedged(), 0);
     return 0;
   }
 
@@ -130,7 +111,7 @@ int RunAsRank(const CommandLine& command,
     Complain(error.what());
   }
   if (cluster.lost()) Abort(*ranks, std::max(status, kExitFailed));
-  Leave(ranks, patience, cluster.wedged(), status);
+  Leave(ranks, deadline, cluster.wedged(), status);
   return status;
 }
 

@@ -15,6 +15,7 @@
 #include "bench/suite/progress.h"
 #include "bench/suite/signals.h"
 #include "bench/suite/text.h"
+#include "bench/suite/watchdog.h"
 #include "fixtures/fixture.h"
 
 namespace xbench {
@@ -104,7 +105,7 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     if (result.Passed()) {
       for (const Run& run : runs) {
         pending_.emplace_back(MakeRow(result, run)).family_index +=
-            owner_.started_;
+            owner_.started_ - std::ssize(results_);
       }
     }
     if (flags().repetitions == 1 || runs[0].run_type == Run::RT_Aggregate) {
@@ -112,20 +113,9 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     }
   }
 
- private:
-  const BenchmarkFlags& flags() const { return owner_.flags(); }
-
-  std::string Text(const CaseResult& result, bool on_display) {
-    std::vector<Row> rows = pending_;
-    std::erase_if(rows, [&](const Row& row) {
-      return !owner_.report_.Shows(row, on_display);
-    });
-    return owner_.view_.Finished(result, rows,
-                                 on_display && WantsColor(flags()));
-  }
-
   void Finish(const CaseResult& result) {
     Report& report = owner_.report_;
+    finished_.insert(&result);
     progress_.Clear();
     progress_.CountFinished();
     if (result.cancelled) return;
@@ -143,10 +133,27 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     if (!report.topology.ranks.empty()) owner_.SaveSoFar();
   }
 
+  bool IsFinished(const CaseResult& result) const {
+    return finished_.contains(&result);
+  }
+
+ private:
+  const BenchmarkFlags& flags() const { return owner_.flags(); }
+
+  std::string Text(const CaseResult& result, bool on_display) {
+    std::vector<Row> rows = pending_;
+    std::erase_if(rows, [&](const Row& row) {
+      return !owner_.report_.Shows(row, on_display);
+    });
+    return owner_.view_.Finished(result, rows,
+                                 on_display && WantsColor(flags()));
+  }
+
   Measurer& owner_;
   const std::vector<CaseResult>& results_;
   Progress& progress_;
   std::vector<Row> pending_;
+  std::set<const CaseResult*> finished_;
 };
 
 Measurer::Measurer(const CommandLine& command, const Topology& topology,
@@ -169,6 +176,7 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
 
   Progress progress(batch.cases.size());
   std::set<const Case*> dumped;
+  const Case* running = nullptr;
   Registration registration(
       report_.topology, runner_, batch.cases,
       {.iterations = settings.iterations,
@@ -179,6 +187,7 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
        .cancelled = [&] { return Cancelled(); },
        .on_start =
            [&](const Case& each) {
+             running = &each;
              progress.Show(each.name);
              if (!dumped.insert(&each).second) return;
              dump_.Append(each.workload.transfers, /*ranked=*/true);
@@ -190,8 +199,21 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
              WaitForEnter(step);
            }});
   Collector collector(*this, registration.results(), progress);
-  benchmark::RunSpecifiedBenchmarks(&collector);
+  const Rescue rescue([&](const std::string& why) {
+    progress.Clear();
+    batch.results = registration.TakeResults();
+    for (CaseResult& result : batch.results) {
+      if (collector.IsFinished(result)) continue;
+      result.cancelled = result.what != running || PendingSignal() != 0;
+      if (result.cancelled) continue;
+      result.failure = why;
+      collector.Finish(result);
+    }
+    Show(view_.Closing(batch.results));
+    return Finish();
+  });
   started_ += std::ssize(batch.cases);
+  benchmark::RunSpecifiedBenchmarks(&collector);
   return batch.results = registration.TakeResults();
 }
 

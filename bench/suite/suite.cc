@@ -118,6 +118,7 @@ int SuiteMain(int argc, const char* const* argv,
     });
     if (cluster == nullptr && target.runner && target.runner->wedged())
       std::_Exit(status);
+    Close(target);
     return status;
   };
   if (!IsLaunched(command)) return run(nullptr);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "bench/suite/launch.h"
@@ -12,6 +13,7 @@
 #include "bench/suite/selection.h"
 #include "bench/suite/text.h"
 #include "bench/suite/topology_text.h"
+#include "bench/suite/watched_station.h"
 #include "executors/cluster/cluster.h"
 #include "executors/cluster/cluster_site.h"
 #include "topology/discover.h"
@@ -122,6 +124,12 @@ Topology OpenOne(const CommandLine& command, Target& target) {
   const NicSelection& nics = command.settings.run.nic.selection;
   Topology topology;
   if (command.topology_file.empty()) {
+    // A signal completes an endless series, however slow its last sample is.
+    const bool hurries = !std::isinf(command.settings.run_seconds);
+    const Watchdog::Watch watch(target.watchdog.emplace(
+        command.settings.run.deadline_seconds, hurries,
+        "a call to a driver did not return",
+        "the driver hangs, and the run ends here (see dmesg)"));
     topology = target.machine.emplace(target.load_backends(), aliases, nics)
                    .topology();
   } else {
@@ -178,7 +186,15 @@ Runner& StartRunner(const CommandLine& command, Target& target) {
   }
   if (target.cluster != nullptr)
     return target.runner.emplace(MakeClusterSite(*target.cluster));
-  return target.runner.emplace(target.machine.value());
+  return target.runner.emplace(std::make_unique<WatchedStation>(
+      target.machine.value(), target.watchdog.value()));
+}
+
+void Close(Target& target) {
+  if (!target.watchdog) return;
+  const Watchdog::Watch watch(*target.watchdog);
+  target.runner.reset();
+  target.machine.reset();
 }
 
 void PrintNames(const std::vector<Case>& cases) {

@@ -9,6 +9,7 @@
 
 #include "bench/suite/command_line.h"
 #include "bench/suite/view.h"
+#include "bench/suite/watchdog.h"
 #include "executors/machine.h"
 #include "executors/runner.h"
 #include "fixtures/case.h"
@@ -19,7 +20,8 @@ class Cluster;
 
 struct Target {
   std::function<Backends()> load_backends;
-  Cluster* cluster = nullptr;  // Under a launcher, in place of `machine`.
+  Cluster* cluster = nullptr;        // Under a launcher, in place of `machine`.
+  std::optional<Watchdog> watchdog;  // Over all calls into `machine`.
   std::optional<Machine> machine;
   std::optional<Runner> runner;
   Topology topology;
@@ -30,6 +32,9 @@ void Open(const CommandLine& command, Target& target);
 
 // Called once, by a command that is about to measure.
 Runner& StartRunner(const CommandLine& command, Target& target);
+
+// Gives the devices back to their drivers, which may hang.
+void Close(Target& target);
 
 // What --benchmark_list_tests prints.
 void PrintNames(const std::vector<Case>& cases);

@@ -1,4 +1,4 @@
-foreach(topic container lost_gpu no_code output pipes soak xml)
+foreach(topic container driver lost_gpu no_code output pipes soak xml)
   xbench_add_script_test(hostile.${topic} ${topic}_test.py)
 endforeach()
 xbench_add_script_test(hostile.guest guest_test.py LABEL guest)

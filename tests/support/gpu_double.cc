@@ -6,6 +6,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "fixtures/values.h"
@@ -16,6 +17,10 @@ namespace xbench {
 namespace {
 
 using Fault = DoubleConfig::Fault;
+
+void HangIf(bool hangs) {
+  if (hangs) std::this_thread::sleep_for(std::chrono::days(1));
+}
 
 struct Command {
   Step step;
@@ -133,7 +138,10 @@ class Stream : public GpuStream {
     while (gpu_.fault == Fault::kBlocking && !Idle()) {
     }
   }
-  void Copy(const CopyPiece& piece) override { Push({CopyStep(gpu_, piece)}); }
+  void Copy(const CopyPiece& piece) override {
+    HangIf(gpu_.fault == Fault::kDriverHangs);
+    Push({CopyStep(gpu_, piece)});
+  }
   void CopyBatch(const std::vector<CopyPiece>& pieces) override {
     for (const CopyPiece& piece : pieces) Copy(piece);
   }
@@ -211,6 +219,7 @@ Gpu Describe(const DoubleConfig& config, int ordinal) {
 class Runtime : public GpuRuntime {
  public:
   explicit Runtime(const DoubleConfig& config) : world_{config} {
+    HangIf(config.fault == Fault::kDriverHangsAtStart);
     const bool amd = config.vendor == Vendor::kAmd;
     if (config.open_memory) world_.memory.OpenToHost();
     for (int from = 0; from < config.gpus; ++from) {
@@ -225,6 +234,9 @@ class Runtime : public GpuRuntime {
              .peer_access = config.peer_access});
       }
     }
+  }
+  ~Runtime() override {
+    HangIf(world_.config.fault == Fault::kDriverHangsAtEnd);
   }
 
   Vendor vendor() const override { return world_.config.vendor; }
@@ -332,7 +344,8 @@ DoubleConfig ParseDoubleConfig(const std::string& text) {
           value,
           {"none", "flip_bit", "drop_peer_writes", "early_stop", "blocking",
            "no_code", "hang", "wrong_owner", "stall", "garbled_report",
-           "serial", "fails_once", "loses_gpu", "loses_all_gpus"}));
+           "serial", "fails_once", "loses_gpu", "loses_all_gpus",
+           "driver_hangs", "driver_hangs_at_start", "driver_hangs_at_end"}));
     } else {
       throw InputError("the GPU double has no setting " + key);
     }

@@ -18,19 +18,22 @@ namespace xbench {
 struct DoubleConfig {
   enum class Fault {
     kNone,
-    kFlipBit,         // In the first destination of each move or copy.
-    kDropPeerWrites,  // Peer access is advertised, and stores vanish.
-    kEarlyStop,       // Events report half the true time.
-    kBlocking,        // Launches return when their kernel has finished.
-    kNoCode,          // The move kernel cannot be launched.
-    kHang,            // Moves and copies never finish.
-    kWrongOwner,      // Memory lands on the next GPU.
-    kStall,           // A bulk load never arrives.
-    kGarbledReport,   // The bulk kernel leaves nonsense in its report.
-    kSerial,          // A stream runs only when all older ones are idle.
-    kFailsOnce,       // The first launch of the move kernel fails.
-    kLosesGpu,        // From its first move kernel on, the GPU refuses all.
-    kLosesAllGpus,    // The same, and so do the other GPUs.
+    kFlipBit,             // In the first destination of each move or copy.
+    kDropPeerWrites,      // Peer access is advertised, and stores vanish.
+    kEarlyStop,           // Events report half the true time.
+    kBlocking,            // Launches return when their kernel has finished.
+    kNoCode,              // The move kernel cannot be launched.
+    kHang,                // Moves and copies never finish.
+    kWrongOwner,          // Memory lands on the next GPU.
+    kStall,               // A bulk load never arrives.
+    kGarbledReport,       // The bulk kernel leaves nonsense in its report.
+    kSerial,              // A stream runs only when all older ones are idle.
+    kFailsOnce,           // The first launch of the move kernel fails.
+    kLosesGpu,            // From its first move kernel on, the GPU refuses all.
+    kLosesAllGpus,        // The same, and so do the other GPUs.
+    kDriverHangs,         // The call that queues a copy never returns.
+    kDriverHangsAtStart,  // Nor does opening the runtime,
+    kDriverHangsAtEnd,    // or closing it.
   };
 
   int gpus = 2;
