@@ -1,9 +1,11 @@
 """Ways to confine a run, as prefixes for its command line."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
 import sys
+import unittest
 from pathlib import Path
 
 from harness import BIN, SuiteTest
@@ -14,6 +16,8 @@ NOBODY = 65534
 
 
 def denying(calls, error="EPERM"):
+    if not importlib.util.find_spec("seccomp"):
+        raise unittest.SkipTest("needs python3-seccomp")
     return (sys.executable, Path(__file__).with_name("deny.py"), error, calls)
 
 
