@@ -5,6 +5,7 @@
 #include <set>
 
 #include "executors/gpu/kernel_plan.h"
+#include "executors/gpu/pin_rate.h"
 #include "executors/physics.h"
 #include "tests/support/helpers.h"
 #include "topology/gpu_links.h"
@@ -71,6 +72,17 @@ TEST(Ceiling, IsAbsentUnlessEverythingOnThePathIsKnown) {
   topology.links[0].peer_access = false;
   EXPECT_FALSE(
       Ceiling(topology, {By0({Device(0)}, {Device(1)}, Engine::kDma)}));
+}
+
+TEST(Ceiling, IsNeverGuessedFromAClockOfZero) {
+  // An H100's data sheet gives 3.35 TB/s.
+  EXPECT_THAT(PinRate(2'619'000, 2, 5120), Optional(DoubleEq(3352.32e9)));
+  Topology topology = Switched();
+  for (const auto rate : {PinRate(0, 2, 5120), PinRate(2'619'000, 2, 0)}) {
+    topology.gpus[0].memory_rate = rate;
+    EXPECT_FALSE(rate);
+    EXPECT_FALSE(Ceiling(topology, {By0({Device(0)}, {Device(0)})}));
+  }
 }
 
 TEST(Ceiling, AliasesShareOneMemory) {

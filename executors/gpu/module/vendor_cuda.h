@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "executors/gpu/pin_rate.h"
 #include "executors/gpu/runtime.h"
 
 namespace xbench::vendor {
@@ -109,10 +110,8 @@ inline void Describe(const Properties& properties, Gpu& gpu) {
   if (gpu.driver.empty()) gpu.driver = "CUDA " + std::to_string(driver);
   gpu.shared_bytes_per_block =
       static_cast<int>(properties.sharedMemPerBlockOptin);
-  // The clock is in kHz, and each cycle carries two bits on each pin.
-  const double rate = attribute(cudaDevAttrMemoryClockRate) * 1e3 * 2 *
-                      properties.memoryBusWidth / 8;
-  if (rate > 0) gpu.memory_rate = rate;
+  gpu.memory_rate = PinRate(attribute(cudaDevAttrMemoryClockRate),
+                            /*bits_per_cycle=*/2, properties.memoryBusWidth);
   // Address translation in hardware means NVLink to the host. The other way to
   // reach pageable memory (HMM) moves the pages to the GPU.
   const bool coherent = properties.pageableMemoryAccessUsesHostPageTables != 0;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "executors/gpu/module/hsa_calls.h"
+#include "executors/gpu/pin_rate.h"
 #include "executors/gpu/runtime.h"
 
 namespace xbench::vendor {
@@ -98,9 +99,10 @@ inline void Describe(const Properties& properties, Gpu& gpu) {
                     gpu.architecture == "gfx90a";
   const bool hbm3 =
       gpu.architecture == "gfx942" || gpu.architecture == "gfx950";
-  const double rate = properties.memoryClockRate * 1e3 * (hbm3 ? 4 : 2) *
-                      properties.memoryBusWidth / 8;
-  if ((hbm2 || hbm3) && rate > 0) gpu.memory_rate = rate;
+  if (hbm2 || hbm3) {
+    gpu.memory_rate = PinRate(properties.memoryClockRate, hbm3 ? 4 : 2,
+                              properties.memoryBusWidth);
+  }
   if (hbm3) gpu.cache_bytes = 256 << 20;  // The Infinity Cache, above the L2.
   if (properties.integrated != 0) gpu.host_link = LinkKind::kSameDevice;
   gpu.features = {
