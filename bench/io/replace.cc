@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <random>
 
 #include "bench/io/streams.h"
 
@@ -27,8 +28,11 @@ fs::path TargetOf(const std::string& path) {
   return target;
 }
 
+// Process ids repeat among the containers and hosts that share a folder.
 fs::path TemporaryFor(const fs::path& target) {
-  return target.parent_path() / fmt::format(".xbench-{}.tmp", getpid());
+  std::random_device random;
+  return target.parent_path() /
+         fmt::format(".xbench-{:x}{:08x}.tmp", random(), random());
 }
 
 // Why the kernel would refuse to rename a file onto `target`, which is
@@ -68,7 +72,7 @@ std::optional<std::string> WhyNotReplaceable(const std::string& path) {
   const fs::path temporary = TemporaryFor(target);
   // One byte shows a disk that is full already.
   std::optional<std::string> cause =
-      WriteAll(OpenToWrite(temporary, O_CREAT).get(), "\n")
+      WriteAll(OpenToWrite(temporary, O_CREAT | O_EXCL).get(), "\n")
           ? WhyNoRename(target)
           : LastCause();
   fs::remove(temporary, error);
@@ -80,7 +84,7 @@ bool Replace(const std::string& path, std::string_view content) {
     return WriteAll(OpenToWrite(path, O_APPEND).get(), content);
   const fs::path target = TargetOf(path);
   const fs::path temporary = TemporaryFor(target);
-  const Descriptor file = OpenToWrite(temporary, O_CREAT | O_TRUNC);
+  const Descriptor file = OpenToWrite(temporary, O_CREAT | O_EXCL);
   if (file.get() < 0) return false;
   if (struct stat old{}; stat(target.c_str(), &old) == 0) {
     fchmod(file.get(), old.st_mode & 07777);

@@ -60,8 +60,9 @@ void AddPipeDeadline(CLI::App& command) {
   constexpr const char* kFlag = "--pipe-deadline";
   const auto store = [](const std::string& text) {
     std::string_view digits = Trim(text);
-    if (digits.ends_with('s')) digits.remove_suffix(1);
-    const double seconds = ParseNumber(digits).value_or(0);
+    const bool milli = digits.ends_with("ms");
+    if (digits.ends_with('s')) digits.remove_suffix(milli ? 2 : 1);
+    const double seconds = ParseNumber(digits).value_or(0) / (milli ? 1e3 : 1);
     if (seconds <= 0) {
       throw CLI::ValidationError(
           kFlag, fmt::format("'{}' is not a positive count of seconds", text));

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "bench/io/streams.h"
+#include "bench/suite/output.h"
 #include "fixtures/label.h"
 #include "topology/error.h"
 
@@ -23,10 +24,12 @@ LineFile::LineFile(const std::string& path, const std::string& setting,
 }
 
 void LineFile::Append(const std::vector<Transfer>& transfers, bool ranked) {
-  if (file_.get() >= 0 &&
-      !io::WriteAll(file_.get(), FullLine(transfers, ranked) + "\n")) {
-    throw Error(fmt::format("cannot write {}: {}", path_, io::LastCause()));
+  // After one failure, no later line waits for a stalled pipe again.
+  if (failure_.empty() && file_.get() >= 0 &&
+      !WriteAll(file_.get(), FullLine(transfers, ranked) + "\n")) {
+    failure_ = fmt::format("cannot write {}: {}", path_, io::LastCause());
   }
+  if (!failure_.empty()) throw Error(failure_);
 }
 
 }  // namespace xbench

@@ -26,6 +26,7 @@ class LineFile {
  private:
   std::string path_;
   Descriptor file_;
+  std::string failure_;
 };
 
 }  // namespace xbench

@@ -59,7 +59,8 @@ wins, and an empty variable counts as unset. Junk or a value out of range is an
 error. A setting that changes nothing in the selected benchmarks gets a warning.
 Whole numbers take the suffixes K, M and G, as powers of 1024. A choice is also
 taken as TransferBench's number for it. A switch is `--flag`, `--flag=off`, or
-1 or 0 in its variable.
+1 or 0 in its variable. `--help` adds the flags that are no settings: Google
+Benchmark's, `--topology`, `--save`, `--require` and `--pipe-deadline`.
 )";
 
 // Breaks `text` at spaces, into lines that each start with `indent` spaces.

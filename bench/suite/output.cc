@@ -35,11 +35,13 @@ void CheckStdout() {
   throw Error("cannot write to standard output: " + io::LastCause());
 }
 
-void Complain(std::string_view message) {
-  if (!stderr_stalled &&
-      !WriteAll(STDERR_FILENO, fmt::format("xbench_suite: {}\n", message))) {
+void PrintAside(std::string_view text) {
+  if (!stderr_stalled && !WriteAll(STDERR_FILENO, text))
     stderr_stalled = errno == ETIME;
-  }
+}
+
+void Complain(std::string_view message) {
+  PrintAside(fmt::format("xbench_suite: {}\n", message));
 }
 
 void Warn(std::string_view message) {

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <cstdio>
+
+#include "bench/suite/output.h"
 
 namespace xbench {
 
@@ -28,12 +29,12 @@ void Progress::Show(const std::string& running) {
   const std::string line =
       fmt::format("[{}/{}{}] {}", finished_ + 1, total_, left, running)
           .substr(0, window.ws_col > 0 ? window.ws_col - 1 : 79);
-  std::fputs(("\r\033[K" + line).c_str(), stderr);
+  PrintAside("\r\033[K" + line);
   shown_ = true;
 }
 
 void Progress::Clear() {
-  if (shown_) std::fputs("\r\033[K", stderr);
+  if (shown_) PrintAside("\r\033[K");
   shown_ = false;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "bench/suite/line_file.h"
@@ -87,9 +88,16 @@ int RunStress(const CommandLine& command, Target& target,
   IdleSettings idle(command.settings);
   Leader leader;
   size_t tests = 0;
+  int status = 0;
   for (; next; next = NextMatch(plan, matches)) {
     idle.Note(*next);
-    replay.Append(next->workload.transfers, /*ranked=*/false);
+    try {
+      replay.Append(next->workload.transfers, /*ranked=*/false);
+    } catch (const Error& error) {
+      Complain(fmt::format("{}; the sweep ends here", error.what()));
+      status = kExitFailed;
+      break;
+    }
     const CaseResult& result = measurer.Run({std::move(*next)})[0];
     leader.Consider(result);
     tests += result.cancelled ? 0 : 1;
@@ -111,7 +119,7 @@ int RunStress(const CommandLine& command, Target& target,
                CommandFor(leader.what.workload, command.settings));
   }
   measurer.Show(sheet.text());
-  return measurer.Finish();
+  return std::max(measurer.Finish(), status);
 }
 
 }  // namespace xbench

@@ -1,15 +1,17 @@
 """A pipe whose other end does nothing ends a run at its deadline; a late one still works."""
 
 import os
+import pty
 import signal
 import subprocess
+import termios
 import time
 import unittest
 
 from confined import ONCE, READ
 from harness import BIN, SuiteTest, command, strict_json
 
-SOON = "--pipe-deadline=0.2"
+SOON = "--pipe-deadline=200ms"
 CAUSE = "its other end did nothing for 0.2 s, the limit that --pipe-deadline sets"
 REPORT = BIN / "xbench_report"
 
@@ -61,6 +63,21 @@ class Pipes(SuiteTest):
         both = self.start(*arguments, stdout=self.full_pipe(), stderr=self.full_pipe())
         self.assertEqual(both.wait(timeout=120), 1)
         self.assertTrue(strict_json((self.folder / "run.json").read_text())["benchmarks"])
+
+    def test_a_stopped_terminal_does_not_either(self):
+        ends = pty.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        termios.tcflow(ends[1], termios.TCOOFF)
+        suite = self.start(*command(SOON, *READ, "--benchmark_out=run.json"), stderr=ends[1])
+        self.assertEqual(suite.wait(timeout=120), 0)
+        self.assertTrue(strict_json((self.folder / "run.json").read_text())["benchmarks"])
+
+    def test_a_sweep_that_cannot_keep_its_replay_file_still_writes_results(self):
+        run = self.suite("sweep", *ONCE, "--benchmark_out=run.json", env={"SWEEP_FILE": "/dev/full"}, double="",
+                         status=1)
+        self.assertIn("No space left on device; the sweep ends here", run.stderr)
+        self.assertIn("context", strict_json((self.folder / "run.json").read_text()))
 
     def test_a_late_reader_gets_the_results(self):
         suite = self.start(*command(*READ, "--benchmark_out=pipe"))
