@@ -66,9 +66,7 @@ Row MakeRow(const CaseResult& result,
     if (row.aggregate == "mean") {
       row.transfer_seconds = MeanOf(result).transfer_seconds;
     }
-    for (const Measurement& each : result.repetitions) {
-      row.marks.insert(each.marks.begin(), each.marks.end());
-    }
+    row.marks = MarksOf(result);
   }
   return row;
 }

@@ -54,14 +54,14 @@ uint64_t BytesOf(const CaseResult* result) {
 }
 
 bool Has(const CaseResult& result, Mark mark) {
-  return result.repetitions.back().marks.contains(mark);
+  return MarksOf(result).contains(mark);
 }
 
 std::string Figure(const CaseResult& result) {
   if (result.failure) return "FAILED";
   const double seconds = MeanOf(result).seconds;
   const uint64_t bytes = PayloadBytes(result.what->workload.transfers);
-  return (result.repetitions.back().marks.empty() ? "" : "*") +
+  return (MarksOf(result).empty() ? "" : "*") +
          (bytes > 0 ? FormatRate(static_cast<double>(bytes) / seconds)
                     : FormatTime(seconds));
 }

@@ -1,4 +1,4 @@
-xbench_add_gtest(sweep_fit_test SOURCES sweep_fit_test.cc
+xbench_add_gtest(sweep_fit_test SOURCES figures_test.cc sweep_fit_test.cc
                  LIBRARIES xbench_suite_lib)
 
 xbench_add_script_test(suite.arguments arguments_test.py)

@@ -20,15 +20,21 @@ const char* ExecutorKind(Engine engine) {
                                     : "NIC";
 }
 
+bool TookTurns(const CaseResult& result) {
+  return MarksOf(result).contains(Mark::kNotOverlapped);
+}
+
+// Transfers that took turns each had the path alone, so their own rates would
+// add up to more than it carried.
+void ChargeWholeTime(Sample& sample) {
+  std::ranges::fill(sample.transfer_seconds, sample.seconds);
+}
+
 }  // namespace
 
 Figures::Figures(const CaseResult& result)
     : transfers_(result.what->workload.transfers), mean_(MeanOf(result)) {
-  // Transfers that took turns each had the path alone, so their own rates would
-  // add up to more than it carried.
-  if (result.repetitions.back().marks.contains(Mark::kNotOverlapped)) {
-    std::ranges::fill(mean_.transfer_seconds, mean_.seconds);
-  }
+  if (TookTurns(result)) ChargeWholeTime(mean_);
 }
 
 double Figures::Seconds(size_t position) const {
@@ -85,7 +91,15 @@ std::vector<Sample> SamplesOf(const CaseResult& result) {
   for (const Measurement& each : result.repetitions) {
     samples.insert(samples.end(), each.samples.begin(), each.samples.end());
   }
+  if (TookTurns(result)) std::ranges::for_each(samples, ChargeWholeTime);
   return samples;
+}
+
+double MeanCounter(const CaseResult& result, const std::string& key) {
+  double sum = 0;
+  for (const Measurement& each : result.repetitions)
+    sum += each.counters.at(key);
+  return sum / static_cast<double>(result.repetitions.size());
 }
 
 Spread SpreadOf(const std::vector<double>& values) {

@@ -48,8 +48,11 @@ class Figures {
   Sample mean_;
 };
 
-// Those that were kept, of all repetitions.
+// Those that were kept, of all repetitions, with transfers timed as in Figures.
 std::vector<Sample> SamplesOf(const CaseResult& result);
+
+// Over the repetitions, all of which have the counter.
+double MeanCounter(const CaseResult& result, const std::string& key);
 
 struct Spread {
   double least = 0;

@@ -60,7 +60,7 @@ void DrawLaunches(const Outcome& outcome, Sheet& sheet) {
               std::to_string(launch.device)});
     // Where the host waits for each launch, its clock is the only one.
     const bool has_events =
-        !waits && !result->repetitions.back().marks.contains(Mark::kHostTimed);
+        !waits && !MarksOf(*result).contains(Mark::kHostTimed);
     for (const auto clock : {&Sample::seconds, &Sample::host_seconds}) {
       std::vector<double> times;
       for (const Sample& each : SamplesOf(*result))
@@ -85,16 +85,16 @@ void DrawWallClock(const Outcome& outcome, Sheet& sheet) {
   std::map<double, std::string> deltas;
   for (const CaseResult* result : outcome.Passed()) {
     const Transfer& reads = result->what->workload.transfers[0];
-    const Measurement& last = result->repetitions.back();
-    const double skew = last.counters.at("clock_skew_ticks");
-    const double ticks = last.counters.at("clock_ticks_per_read");
+    const double seconds = MeanOf(*result).seconds;
+    const double skew = MeanCounter(*result, "clock_skew_ticks");
+    const double ticks = MeanCounter(*result, "clock_ticks_per_read");
     // The clock's rate is measured, never assumed; too few reads show no tick.
     const std::string delta =
-        ticks > 0 ? Microseconds(skew * last.mean.seconds / ticks) : kNoFigure;
-    table.rows.push_back(
-        {GpuTitle(reads.device), std::to_string(reads.sub_executors),
-         fmt::format("{:.0f}", skew), delta, fmt::format("{:.2f}", ticks),
-         Microseconds(last.mean.seconds)});
+        ticks > 0 ? Microseconds(skew * seconds / ticks) : kNoFigure;
+    table.rows.push_back({GpuTitle(reads.device),
+                          std::to_string(reads.sub_executors),
+                          fmt::format("{:.0f}", skew), delta,
+                          fmt::format("{:.2f}", ticks), Microseconds(seconds)});
     deltas[skew] = fmt::format("{:.2f} cycles ({} usec)", skew, delta);
   }
   sheet.Add(table);

@@ -16,7 +16,7 @@ namespace {
 void AddMarks(const Outcome& outcome, Sheet& sheet) {
   std::map<Mark, size_t> counts;
   for (const CaseResult* result : outcome.Passed()) {
-    for (const Mark mark : result->repetitions.back().marks) ++counts[mark];
+    for (const Mark mark : MarksOf(*result)) ++counts[mark];
   }
   for (const auto& [mark, count] : counts) {
     sheet.Line(fmt::format(

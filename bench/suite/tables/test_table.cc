@@ -173,7 +173,7 @@ void AddTestTable(const CaseResult& result, const Settings& settings,
                   Sheet& sheet) {
   Table table = TestTable(result, settings, sheet.csv()).Build();
   std::string marks;
-  for (const Mark mark : result.repetitions.back().marks) {
+  for (const Mark mark : MarksOf(result)) {
     marks += fmt::format("{}{}", marks.empty() ? "" : " ", ToString(mark));
   }
   const std::string test = std::to_string(result.what->test);
