@@ -76,6 +76,20 @@ TEST(Language, LinesMeanWhatTheySay) {
   }
 }
 
+TEST(Language, AStarForANicSlotIsEachRanksOwnNics) {
+  for (const int poorer : {0, 1}) {
+    Topology cluster = RichMachine(2);
+    const auto nics = std::ssize(cluster.nics);
+    ASSERT_GT(nics, 1);
+    cluster.ranks = {cluster, cluster};
+    cluster.ranks[poorer].nics.pop_back();
+    cluster.nics = cluster.ranks[0].nics;
+    const std::string list = ListScript(
+        ParseScript("f", "1 1 (R1G0->R1N0*.1->R1G1)"), cluster, {.sizes = {4}});
+    EXPECT_EQ(std::ranges::count(list, '('), nics - poorer) << list;
+  }
+}
+
 TEST(Language, AMissingRankIsEveryRank) {
   EXPECT_EQ(
       Listed("2 1 (G0->G0->R1G1) (R0G0->R0G0->R0G0)", 2),
