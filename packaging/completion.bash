@@ -7,7 +7,7 @@ _xbench_commands() {
     "$1" --help | sed -n '/^Subcommands:/,$s/^  \([a-z]\+\).*/\1/p'
   else
     "$1" --help | grep -oE '(^  |`)xbench_suite [a-z]+' | sed 's/.* //'
-    "$1" presets | sed -n 's/^\([a-z0-9]\+\)  .*/\1/p'
+    "$1" presets | sed -n 's/^\([a-z0-9_]\+\)  .*/\1/p'
   fi
 }
 

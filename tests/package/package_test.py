@@ -103,7 +103,7 @@ class CmakeInstall(Installed, unittest.TestCase):
                    self.prefix / "bin" / program, *words).split()
 
     def test_completion_offers_commands_flags_and_choices(self):
-        self.assertLessEqual({"topology", "dryrun", "presets", "help", "p2p", "healthcheck"},
+        self.assertLessEqual({"topology", "dryrun", "presets", "help", "p2p", "one2all_latency", "healthcheck"},
                              set(self.completions("xbench_suite", "")))
         self.assertEqual(self.completions("xbench_suite", "--benchmark_fi"), ["--benchmark_filter"])
         self.assertEqual(self.completions("xbench_suite", "--validate", "=", "e"), ["each", "end"])
