@@ -32,6 +32,10 @@ std::vector<Method> MethodsFor(const Transfer& transfer,
     methods.push_back({.variant = {streaming, false}});
     methods.push_back({.variant = {streaming, true}});
   }
+  // On a Xeon, this reads a fifth faster than the other two.
+  if (!stores && transfer.sources.size() == 1) {
+    methods.push_back({.variant = {.interleaved = true, .wide = true}});
+  }
   if (options == CpuOptions() && stores && transfer.sources.size() == 1) {
     methods.push_back({.library = true});
   }

@@ -31,7 +31,6 @@ class KernelLoops {
   static constexpr uint64_t kLineWords = 16;
   static constexpr uint64_t kRunWords = 4 * kLineWords;  // One unrolled step.
   static constexpr uint64_t kPageWords = 1024;
-  static constexpr uint64_t kPages = 4;  // Worked on at once, if interleaved.
   static constexpr int kAny = -1;
 
   static Words Load(const uint32_t* from) {
@@ -58,7 +57,9 @@ class KernelLoops {
   }
 
   // Moves whole runs. `task` is a copy, so that stores cannot alias it.
-  template <int kSources, int kDestinations, bool kStreaming>
+  // `kPages` are worked on at once, if interleaved.
+  template <int kSources, int kDestinations, bool kStreaming,
+            uint64_t kPages = 4>
   static uint32_t MoveRuns(const CpuTask task,  // NOLINT(performance-*)
                            uint64_t from, uint64_t to, bool interleaved) {
     const int sources = kSources == kAny ? task.source_count : kSources;
@@ -108,11 +109,15 @@ class KernelLoops {
 
   template <bool kStreaming>
   static uint32_t MoveBody(const CpuTask& task, uint64_t from, uint64_t to,
-                           bool interleaved) {
+                           CpuVariant variant) {
+    const bool interleaved = variant.interleaved;
     const auto shape = [&](int sources, int destinations) {
       return task.source_count == sources &&
              task.destination_count == destinations;
     };
+    if (shape(1, 0) && variant.wide) {
+      return MoveRuns<1, 0, false, 16>(task, from, to, interleaved);
+    }
     if (shape(1, 0)) return MoveRuns<1, 0, false>(task, from, to, interleaved);
     if (shape(0, 1)) {
       return MoveRuns<0, 1, kStreaming>(task, from, to, interleaved);
@@ -138,10 +143,10 @@ class KernelLoops {
     const uint64_t to = end - (end - from) % kRunWords;
     uint32_t checksum = MoveWords(task, task.first, from);
     if (Isa::kStreams && variant.streaming) {
-      checksum += MoveBody<true>(task, from, to, variant.interleaved);
+      checksum += MoveBody<true>(task, from, to, variant);
       Isa::Fence();
     } else {
-      checksum += MoveBody<false>(task, from, to, variant.interleaved);
+      checksum += MoveBody<false>(task, from, to, variant);
     }
     return checksum + MoveWords(task, to, end);
   }

@@ -29,6 +29,8 @@ struct CpuVariant {
   bool streaming = false;  // Stores bypass the caches.
   // Works on several pages at once, to keep more prefetchers busy.
   bool interleaved = false;
+  // If so, a read of one source works on 16 pages, and not on 4.
+  bool wide = false;
 };
 
 struct CpuKernels {

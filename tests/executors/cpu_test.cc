@@ -35,14 +35,18 @@ TEST_F(Cpu, EveryLoopHandlesAnySizeAndOffset) {
   for (const CpuIsa isa : {CpuIsa::kPortable, CpuIsa::kAvx2, CpuIsa::kAvx512}) {
     const CpuKernels* kernels = FindCpuKernels(isa);
     if (kernels == nullptr) continue;
-    for (const CpuVariant variant : std::to_array<CpuVariant>(
-             {{false, false}, {false, true}, {true, false}, {true, true}})) {
+    for (const CpuVariant variant :
+         std::to_array<CpuVariant>({{false, false},
+                                    {false, true},
+                                    {true, false},
+                                    {true, true},
+                                    {false, true, true}})) {
       for (const auto& [sources, destinations] :
            std::to_array<std::pair<int, int>>(
                {{1, 1}, {1, 0}, {0, 1}, {2, 1}, {3, 0}, {8, 8}})) {
-        for (const uint64_t count : {1, 15, 64, 9001}) {
+        for (const uint64_t count : {1, 15, 64, 17001}) {
           constexpr uint64_t kFirst = 3;
-          struct alignas(64) Words : std::array<uint32_t, 9024> {};
+          struct alignas(64) Words : std::array<uint32_t, 17024> {};
           std::vector<Words> buffers(sources + destinations);
           CpuTask task{.source_count = sources,
                        .destination_count = destinations,
@@ -51,7 +55,7 @@ TEST_F(Cpu, EveryLoopHandlesAnySizeAndOffset) {
                        .ramp_key = 77};
           Content content{.kind = Content::Kind::kSum};
           for (int i = 0; i < sources; ++i, ++content.key) {
-            kernels->generate(content, 0, 9024, buffers[i].data());
+            kernels->generate(content, 0, 17024, buffers[i].data());
             task.sources[i] = buffers[i].data();
           }
           for (int i = 0; i < destinations; ++i) {
