@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "executors/rdma/probe.h"
+#include "executors/rdma/route.h"
 #include "tests/rdma/rig.h"
 #include "tests/rdma/verbs_double.h"
 
@@ -42,6 +43,15 @@ TEST(VerbsDoubleTest, TheTrafficClassReachesVerbsOnlyInAGrh) {
     EXPECT_EQ(VerbsDouble().traffic_class, row.global ? 106 : 0) << row.nics;
     EXPECT_EQ(VerbsDouble().service_level, 3) << row.nics;
   }
+}
+
+TEST(VerbsDoubleTest, GidsBeyondAHoleAreFound) {
+  const Rig rig("roce+holes,roce");
+  const std::vector<Nic>& nics = rig.machine.topology().nics;
+  const auto gids = ChooseGids(nics.at(0), nics.at(1));
+  ASSERT_TRUE(gids);
+  EXPECT_EQ(gids->first.index, 6);
+  EXPECT_EQ(gids->second.index, 3);
 }
 
 TEST(VerbsDoubleTest, UnlikeEndsAgree) {
