@@ -31,6 +31,15 @@ class OnGpu(SuiteTest):
         self.assertEqual([row.get("marks") for row in by_events + by_host],
                          [None, None, ["host_timed"], ["host_timed"]])
 
+    def test_a_launch_without_usable_code_fails_and_the_rest_runs(self):
+        if "NVIDIA" not in self.suite("topology", "--require=gpu").stdout.splitlines()[0]:
+            self.skipTest("only CUDA can be told to ignore the compiled code")
+        document = self.results("--benchmark_filter=GFX/read/src:gpu0/by:gpu0|CPU/read", "--size=1M", status=1,
+                                env={"CUDA_FORCE_PTX_JIT": "1", "CUDA_DISABLE_PTX_JIT": "1"})
+        [failure] = document["failures"]
+        self.assertIn("kernel launch: ", failure["message"])
+        self.assertEqual({row["name"][:4] for row in document["benchmarks"]}, {"CPU/"})
+
     def test_a_hidden_gpu_is_never_substituted(self):
         self.assertIn("no GPU is usable", self.suite(LOCAL, env=NO_GPUS, status=2).stderr)
 
