@@ -6,3 +6,6 @@ xbench_add_gtest(topology_test
 add_library(fake_nvml SHARED fake_nvml.cc)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 target_link_libraries(topology_test PRIVATE -Wl,--no-as-needed fake_nvml)
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which in a GPU
+# container leads to the real library.
+target_link_options(topology_test PRIVATE -Wl,--disable-new-dtags)
