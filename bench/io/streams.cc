@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <cstring>
@@ -89,6 +90,11 @@ bool WriteAll(int descriptor, std::string_view text) {
     if (written > 0) text.remove_prefix(written);
   }
   return true;
+}
+
+void WriteToStderr(std::string_view text) {
+  static std::atomic<bool> stalled = false;
+  if (!stalled && !WriteAll(STDERR_FILENO, text)) stalled = errno == ETIME;
 }
 
 std::optional<std::string> ReadAll(const std::string& path, size_t most_bytes) {

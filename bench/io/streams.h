@@ -19,8 +19,8 @@ inline constexpr double kDefaultPipeSeconds = 600;
 inline constexpr const char* kPipeDeadlineHelp =
     "The longest wait for the other end of a pipe (default 600)";
 
-// Both hold for the whole process, and are set before it has other threads.
-// Progress starts a wait anew.
+// Both hold for the whole process, and are set while no other thread reads or
+// writes. Progress starts a wait anew.
 void SetPipeDeadline(double seconds);
 // Once `stopping()`, a wait lasts at most two more seconds.
 void HurryWhen(bool (*stopping)());
@@ -35,6 +35,10 @@ Descriptor OpenToWrite(const std::string& path, int flags);
 // False if some of `text` could not be written. A negative `descriptor` leaves
 // errno as opening it did.
 bool WriteAll(int descriptor, std::string_view text);
+
+// Ignores a failure. Once standard error has stalled, later text is dropped, so
+// that no message waits as long again.
+void WriteToStderr(std::string_view text);
 
 // Stops soon after `most_bytes`, so that an endless device cannot fill the
 // memory.

@@ -18,12 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// After one failure, no later text waits for a stalled pipe again.
-void Tell(std::string_view text) {
-  static bool works = true;
-  works = works && io::WriteAll(STDERR_FILENO, text);
-}
-
 void Warn(std::string_view message) {
   Complain(fmt::format("warning: {}", message));
 }
@@ -102,7 +96,7 @@ Baseline BaselineFromFolder(const Arguments& arguments, const Run& current) {
 }  // namespace
 
 void Complain(std::string_view message) {
-  Tell(fmt::format("xbench_report: {}\n", Printable(message)));
+  io::WriteToStderr(fmt::format("xbench_report: {}\n", Printable(message)));
 }
 
 int RunCompare(const Arguments& arguments) {
@@ -140,7 +134,7 @@ int RunExpect(const Arguments& arguments) {
   const Run run = ReadRun(arguments.run);
   const CheckResult result = Check(run, {}, arguments.check);
   if (!result.Passed()) {
-    Tell(fmt::format(
+    io::WriteToStderr(fmt::format(
         "{}xbench_report: {} is not a good run, so its floors would "
         "hide a fault. Use another run, or widen --tolerance or "
         "--min-ceiling-share if this machine is meant to be so\n",
@@ -183,10 +177,10 @@ int RunDashboard(const Arguments& arguments) {
   if (!arguments.changes.empty()) {
     ReplaceFile(arguments.changes, dashboard.changes);
   }
-  Tell(fmt::format("Wrote {}: {} of {}, {}\n", Printable(arguments.out),
-                   Count(dashboard.runs, "run"),
-                   Count(history.hosts.size(), "host"),
-                   Count(dashboard.steps, "step")));
+  io::WriteToStderr(fmt::format(
+      "Wrote {}: {} of {}, {}\n", Printable(arguments.out),
+      Count(dashboard.runs, "run"), Count(history.hosts.size(), "host"),
+      Count(dashboard.steps, "step")));
   return 0;
 }
 

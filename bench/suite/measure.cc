@@ -103,7 +103,7 @@ class Measurer::Collector : public benchmark::BenchmarkReporter {
     if (result.Passed()) {
       for (const Run& run : runs) {
         pending_.emplace_back(MakeRow(result, run)).family_index +=
-            owner_.started_ - std::ssize(results_);
+            owner_.started_;
       }
     }
     if (flags().repetitions == 1 || runs[0].run_type == Run::RT_Aggregate) {
@@ -197,9 +197,13 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
              WaitForEnter(step);
            }});
   Collector collector(*this, registration.results(), progress);
+  const auto end_batch = [&] {
+    started_ += std::ssize(batch.cases);
+    batch.results = registration.TakeResults();
+  };
   const Rescue rescue([&](const std::string& why) {
     progress.Clear();
-    batch.results = registration.TakeResults();
+    end_batch();
     for (CaseResult& result : batch.results) {
       if (collector.IsFinished(result)) continue;
       result.cancelled = result.what != running || PendingSignal() != 0;
@@ -210,9 +214,9 @@ const std::vector<CaseResult>& Measurer::Run(std::vector<Case> cases) {
     Show(view_.Closing(batch.results));
     return Finish();
   });
-  started_ += std::ssize(batch.cases);
   benchmark::RunSpecifiedBenchmarks(&collector);
-  return batch.results = registration.TakeResults();
+  end_batch();
+  return batch.results;
 }
 
 bool Measurer::KeepsText() const {

@@ -68,7 +68,7 @@ class Measurer {
   Report report_;
   LineFile dump_;
   std::list<Batch> batches_;  // The report's rows point into these.
-  int64_t started_ = 0;       // Benchmarks in all batches so far.
+  int64_t started_ = 0;       // Benchmarks in earlier batches.
   size_t forgotten_ = 0;
   std::string file_text_;
   Clock::time_point next_save_;

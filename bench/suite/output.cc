@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
 
 #include "bench/io/replace.h"
@@ -14,8 +13,6 @@ namespace xbench {
 namespace {
 
 int stdout_errno = 0;
-// Set once it has stalled, so that no later message waits as long again.
-std::atomic<bool> stderr_stalled = false;
 
 }  // namespace
 
@@ -35,13 +32,8 @@ void CheckStdout() {
   throw Error("cannot write to standard output: " + io::LastCause());
 }
 
-void PrintAside(std::string_view text) {
-  if (!stderr_stalled && !WriteAll(STDERR_FILENO, text))
-    stderr_stalled = errno == ETIME;
-}
-
 void Complain(std::string_view message) {
-  PrintAside(fmt::format("xbench_suite: {}\n", message));
+  io::WriteToStderr(fmt::format("xbench_suite: {}\n", message));
 }
 
 void Warn(std::string_view message) {

@@ -17,8 +17,6 @@ bool StdoutFailed();
 // Throws Error if anything printed was lost.
 void CheckStdout();
 
-// Writes to standard error at once. A failure is ignored.
-void PrintAside(std::string_view text);
 // One line on standard error, with the program's name before it.
 void Complain(std::string_view message);
 void Warn(std::string_view message);

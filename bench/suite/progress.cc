@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "bench/suite/output.h"
+#include "bench/io/streams.h"
 
 namespace xbench {
 
@@ -29,12 +29,12 @@ void Progress::Show(const std::string& running) {
   const std::string line =
       fmt::format("[{}/{}{}] {}", finished_ + 1, total_, left, running)
           .substr(0, window.ws_col > 0 ? window.ws_col - 1 : 79);
-  PrintAside("\r\033[K" + line);
+  io::WriteToStderr("\r\033[K" + line);
   shown_ = true;
 }
 
 void Progress::Clear() {
-  if (shown_) PrintAside("\r\033[K");
+  if (shown_) io::WriteToStderr("\r\033[K");
   shown_ = false;
 }
 

@@ -94,7 +94,7 @@ void WarnOfOddRanks(const Topology& topology) {
   }
 }
 
-void Gather(const CommandLine& command, Cluster& cluster) {
+Topology Gather(const CommandLine& command, Cluster& cluster) {
   const Settings& settings = command.settings;
   std::vector<std::string> told;
   try {
@@ -117,6 +117,7 @@ void Gather(const CommandLine& command, Cluster& cluster) {
   }
   WarnOfBinding(cluster.topology());
   WarnOfOddRanks(cluster.topology());
+  return cluster.topology();
 }
 
 Topology OpenOne(const CommandLine& command, Target& target) {
@@ -164,16 +165,12 @@ void Open(const CommandLine& command, Target& target) {
                                               : command.settings.lines.ranks;
   const bool gathers =
       target.cluster != nullptr && command.topology_file.empty();
-  if (gathers) {
-    Gather(command, *target.cluster);
-  } else {
-    target.topology = Multiply(OpenOne(command, target), ranks);
-  }
-  Topology& opened = gathers ? target.cluster->topology() : target.topology;
+  target.topology = gathers ? Gather(command, *target.cluster)
+                            : Multiply(OpenOne(command, target), ranks);
   if (command.settings.cluster.single_pod) {
-    for (Topology& rank : opened.ranks) rank.pod = "forced";
+    for (Topology& rank : target.topology.ranks) rank.pod = "forced";
+    if (gathers) target.cluster->topology() = target.topology;
   }
-  if (gathers) target.topology = opened;
   WarnOfNics(target.topology, command.settings.run.nic);
   CheckRequired(command.required, target.topology);
 }

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import unittest
 
 from harness import SANITIZED, SuiteTest, command, strict_json
@@ -14,12 +13,8 @@ HANGS = "a call to a driver did not return within 30 s"
 
 class Driver(SuiteTest):
     def start(self, fault, *arguments):
-        suite = subprocess.Popen(command(f"--benchmark_out={fault}.json", *arguments, double=""),
-                                 env={**os.environ, "XBENCH_DOUBLE": f"fault={fault},faulty_gpu=1"},
-                                 cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-        self.addCleanup(suite.__exit__, None, None, None)
-        self.addCleanup(suite.kill)
-        return suite
+        return self.spawn(*command(f"--benchmark_out={fault}.json", *arguments, double=""),
+                          env={**os.environ, "XBENCH_DOUBLE": f"fault={fault},faulty_gpu=1"})
 
     def names(self, fault):
         """The executors of the finished benchmarks, and of the failed ones."""

@@ -3,7 +3,6 @@
 import os
 import pty
 import signal
-import subprocess
 import termios
 import time
 import unittest
@@ -21,13 +20,6 @@ class Pipes(SuiteTest):
         super().setUp()
         self.pipe = self.folder / "pipe"
         os.mkfifo(self.pipe)
-
-    def start(self, *arguments, **streams):
-        process = subprocess.Popen(arguments, cwd=self.folder, text=True,
-                                   **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams})
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
-        return process
 
     def assert_ends(self, process, status, message):
         error = process.communicate(timeout=120)[1]
@@ -47,20 +39,20 @@ class Pipes(SuiteTest):
         for arguments, status in (((*READ, "--benchmark_out=pipe"), 1), ((*READ, "--dump-lines=pipe"), 2),
                                   (("pipe",), 2), (("topology", "--save=pipe"), 1)):
             with self.subTest(arguments):
-                self.assert_ends(self.start(*command(SOON, *arguments)), status, CAUSE)
+                self.assert_ends(self.spawn(*command(SOON, *arguments)), status, CAUSE)
 
     def test_the_report_gives_up_on_a_pipe(self):
         self.suite(*READ, "--benchmark_out=run.json")
         export = (REPORT, "export", "--format=csv", SOON)
-        self.assert_ends(self.start(*export, "pipe"), 2, CAUSE)
-        self.assert_ends(self.start(*export, "run.json", "--out=pipe"), 2, CAUSE)
-        self.assert_ends(self.start(*export, "run.json", stdout=self.full_pipe()), 2, CAUSE)
+        self.assert_ends(self.spawn(*export, "pipe"), 2, CAUSE)
+        self.assert_ends(self.spawn(*export, "run.json", "--out=pipe"), 2, CAUSE)
+        self.assert_ends(self.spawn(*export, "run.json", stdout=self.full_pipe()), 2, CAUSE)
 
     def test_a_stalled_console_does_not_cost_the_result_file(self):
         arguments = command(SOON, *READ, "--benchmark_out=run.json")
-        self.assert_ends(self.start(*arguments, stdout=self.full_pipe()), 1, CAUSE)
+        self.assert_ends(self.spawn(*arguments, stdout=self.full_pipe()), 1, CAUSE)
         (self.folder / "run.json").unlink()
-        both = self.start(*arguments, stdout=self.full_pipe(), stderr=self.full_pipe())
+        both = self.spawn(*arguments, stdout=self.full_pipe(), stderr=self.full_pipe())
         self.assertEqual(both.wait(timeout=120), 1)
         self.assertTrue(strict_json((self.folder / "run.json").read_text())["benchmarks"])
 
@@ -69,7 +61,7 @@ class Pipes(SuiteTest):
         for end in ends:
             self.addCleanup(os.close, end)
         termios.tcflow(ends[1], termios.TCOOFF)
-        suite = self.start(*command(SOON, *READ, "--benchmark_out=run.json"), stderr=ends[1])
+        suite = self.spawn(*command(SOON, *READ, "--benchmark_out=run.json"), stderr=ends[1])
         self.assertEqual(suite.wait(timeout=120), 0)
         self.assertTrue(strict_json((self.folder / "run.json").read_text())["benchmarks"])
 
@@ -80,14 +72,14 @@ class Pipes(SuiteTest):
         self.assertIn("context", strict_json((self.folder / "run.json").read_text()))
 
     def test_a_late_reader_gets_the_results(self):
-        suite = self.start(*command(*READ, "--benchmark_out=pipe"))
+        suite = self.spawn(*command(*READ, "--benchmark_out=pipe"))
         next(line for line in suite.stdout if line.startswith("CPU/"))
         time.sleep(0.3)
         self.assertTrue(strict_json(self.pipe.read_text())["benchmarks"])
         self.assertEqual(suite.wait(timeout=120), 0)
 
     def test_a_late_and_slow_writer_is_read_to_its_end(self):
-        suite = self.start(*command("pipe", *ONCE, "--benchmark_list_tests"))
+        suite = self.spawn(*command("pipe", *ONCE, "--benchmark_list_tests"))
         with self.pipe.open("w", buffering=1) as pipe:
             for line in ("1 1 (C0->C0->N)", "1 1 (N->C0->C0)"):
                 time.sleep(0.3)
@@ -95,7 +87,7 @@ class Pipes(SuiteTest):
         self.assertEqual(len(suite.communicate(timeout=120)[0].split()), 2)
 
     def test_a_signal_ends_the_wait_for_a_reader(self):
-        suite = self.start(*command(*READ, "--benchmark_out=pipe"))
+        suite = self.spawn(*command(*READ, "--benchmark_out=pipe"))
         next(line for line in suite.stdout if line.startswith("CPU/"))
         suite.send_signal(signal.SIGTERM)
         self.assert_ends(suite, 1, "its other end does nothing, and a signal came")
@@ -103,7 +95,7 @@ class Pipes(SuiteTest):
     def test_the_deadline_is_a_positive_time(self):
         for value in ("0", "-1", "soon", "nan"):
             for program in (command(), (REPORT, "check", "run.json")):
-                self.assert_ends(self.start(*program, f"--pipe-deadline={value}"), 2, "--pipe-deadline: ")
+                self.assert_ends(self.spawn(*program, f"--pipe-deadline={value}"), 2, "--pipe-deadline: ")
 
 
 if __name__ == "__main__":

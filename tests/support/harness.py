@@ -60,6 +60,14 @@ class SuiteTest(unittest.TestCase):
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result
 
+    def spawn(self, *arguments, **options):
+        """Starts a program, which is killed when the test ends."""
+        process = subprocess.Popen(arguments, cwd=self.folder, text=True,
+                                   **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
     def results(self, *arguments, **options):
         """The JSON document of a run."""
         run = self.suite("--benchmark_format=json", *arguments, **options)
