@@ -26,14 +26,24 @@ void WatchMpi(double deadline_seconds, const char* step,
   call();
 }
 
+void WatchDriver(double deadline_seconds, const std::function<void()>& call) {
+  Watchdog watchdog(deadline_seconds, /*hurries=*/true);
+  const Watchdog::Watch watch(watchdog);
+  call();
+}
+
 bool IsOwnSetting(std::string_view flag) {
   return flag == "nic-port" || flag == "nic-gid-index" || flag == "host-name";
 }
 
-void Leave(std::unique_ptr<Communicator>& ranks, double deadline, bool wedged,
-           int status) {
+// `owner` holds this rank's devices. Once MPI has ended, no other rank would
+// notice that their driver hangs.
+template <typename Owner>
+void Leave(std::unique_ptr<Communicator>& ranks, std::unique_ptr<Owner> owner,
+           double deadline, int status) {
   WatchMpi(deadline, "end", [&] { ranks.reset(); });
-  if (wedged) std::_Exit(status);
+  if (owner->wedged()) std::_Exit(status);
+  WatchDriver(deadline, [&] { owner.reset(); });
 }
 
 [[noreturn]] void Abort(Communicator& ranks, int status) {
@@ -92,26 +102,27 @@ int RunAsRank(const CommandLine& command,
 
   if (ranks->rank() > 0) {
     CatchSignals();  // Rank 0 gets them too, and decides when to stop.
-    RankServer server(*ranks, std::move(set_up));
+    auto server = std::make_unique<RankServer>(*ranks, std::move(set_up));
     try {
-      server.Serve(deadline);
+      server->Serve(deadline);
     } catch (const std::exception& error) {
       Complain(fmt::format("rank {}: {}", ranks->rank(), error.what()));
       Abort(*ranks, kExitFailed);
     }
-    Leave(ranks, deadline, server.wedged(), 0);
+    const double agreed = server->deadline_seconds();
+    Leave(ranks, std::move(server), agreed, 0);
     return 0;
   }
 
-  Cluster cluster(*ranks, std::move(set_up));
-  const int status = lead(cluster);
+  auto cluster = std::make_unique<Cluster>(*ranks, std::move(set_up));
+  const int status = lead(*cluster);
   try {
-    if (!cluster.lost()) cluster.Dismiss();
+    if (!cluster->lost()) WatchDriver(deadline, [&] { cluster->Dismiss(); });
   } catch (const std::exception& error) {
     Complain(error.what());
   }
-  if (cluster.lost()) Abort(*ranks, std::max(status, kExitFailed));
-  Leave(ranks, deadline, cluster.wedged(), status);
+  if (cluster->lost()) Abort(*ranks, std::max(status, kExitFailed));
+  Leave(ranks, std::move(cluster), deadline, status);
   return status;
 }
 

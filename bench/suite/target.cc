@@ -13,7 +13,7 @@
 #include "bench/suite/selection.h"
 #include "bench/suite/text.h"
 #include "bench/suite/topology_text.h"
-#include "bench/suite/watched_station.h"
+#include "bench/suite/watched_site.h"
 #include "executors/cluster/cluster.h"
 #include "executors/cluster/cluster_site.h"
 #include "topology/discover.h"
@@ -98,6 +98,11 @@ Topology Gather(const CommandLine& command, Cluster& cluster) {
   const Settings& settings = command.settings;
   std::vector<std::string> told;
   try {
+    // It must outlast the cluster's two minutes, which name a slow rank.
+    constexpr double kLeastDeadline = 30;
+    Watchdog watchdog(std::max(settings.run.deadline_seconds, kLeastDeadline),
+                      /*hurries=*/true);
+    const Watchdog::Watch watch(watchdog);
     told =
         cluster.Gather({settings.alias_gpus, settings.run.nic.selection.filter,
                         settings.run.deadline_seconds});
@@ -125,12 +130,7 @@ Topology OpenOne(const CommandLine& command, Target& target) {
   const NicSelection& nics = command.settings.run.nic.selection;
   Topology topology;
   if (command.topology_file.empty()) {
-    // A signal completes an endless series, however slow its last sample is.
-    const bool hurries = !std::isinf(command.settings.run_seconds);
-    const Watchdog::Watch watch(target.watchdog.emplace(
-        command.settings.run.deadline_seconds, hurries,
-        "a call to a driver did not return",
-        "the driver hangs, and the run ends here (see dmesg)"));
+    const Watchdog::Watch watch(target.watchdog.value());
     topology = target.machine.emplace(target.load_backends(), aliases, nics)
                    .topology();
   } else {
@@ -161,6 +161,9 @@ void WarnOfNics(const Topology& topology, const NicOptions& options) {
 
 void Open(const CommandLine& command, Target& target) {
   CheckRankCount(command, target);
+  // A signal completes an endless series, however slow its last sample is.
+  target.watchdog.emplace(command.settings.run.deadline_seconds,
+                          !std::isinf(command.settings.run_seconds));
   const int ranks = target.cluster != nullptr ? target.cluster->size()
                                               : command.settings.lines.ranks;
   const bool gathers =
@@ -181,10 +184,12 @@ Runner& StartRunner(const CommandLine& command, Target& target) {
         "--topology plans for another machine, and never measures; add "
         "--benchmark_list_tests, or use the command `topology` or `dryrun`");
   }
-  if (target.cluster != nullptr)
-    return target.runner.emplace(MakeClusterSite(*target.cluster));
-  return target.runner.emplace(std::make_unique<WatchedStation>(
-      target.machine.value(), target.watchdog.value()));
+  // Ranks notice each other's hangs, but not one that they all share.
+  return target.runner.emplace(std::make_unique<WatchedSite>(
+      target.cluster != nullptr
+          ? MakeClusterSite(*target.cluster)
+          : std::make_unique<Station>(target.machine.value()),
+      target.watchdog.value()));
 }
 
 void Close(Target& target) {

@@ -21,7 +21,7 @@ class Cluster;
 struct Target {
   std::function<Backends()> load_backends;
   Cluster* cluster = nullptr;        // Under a launcher, in place of `machine`.
-  std::optional<Watchdog> watchdog;  // Over all calls into `machine`.
+  std::optional<Watchdog> watchdog;  // Over all calls into either.
   std::optional<Machine> machine;
   std::optional<Runner> runner;
   Topology topology;

@@ -34,6 +34,10 @@ class Watchdog {
   // stalled".
   Watchdog(double deadline_seconds, bool hurries, const std::string& what,
            const std::string& meaning);
+  // For calls to a driver.
+  Watchdog(double deadline_seconds, bool hurries)
+      : Watchdog(deadline_seconds, hurries, "a call to a driver did not return",
+                 "the driver hangs, and the run ends here (see dmesg)") {}
 
  private:
   void SetWatching(bool watching);

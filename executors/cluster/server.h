@@ -36,6 +36,9 @@ class RankServer {
   // `deadline_seconds` holds until rank 0 has sent its own.
   void Serve(double deadline_seconds);
 
+  // Rank 0's, once it has greeted.
+  double deadline_seconds() const { return deadline_seconds_; }
+
   // See Site::wedged.
   bool wedged() const {
     return probe_stalled_ || (station_ && station_->wedged());

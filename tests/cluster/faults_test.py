@@ -5,9 +5,10 @@ import os
 import signal
 import subprocess
 import time
+import unittest
 from pathlib import Path
 
-from harness import BIN, strict_json
+from harness import BIN, SANITIZED, strict_json
 from launcher import QUICK, RankTest, hosts, main
 
 COPIES = ("--benchmark_filter=^DMA/copy/src:r.-gpu./dst:r.-gpu", "--size=64K", *QUICK)
@@ -53,6 +54,22 @@ class Faults(RankTest):
         ranks = [{"XBENCH_DOUBLE": "fabric=sharing_stalls"}] * 2
         run = self.launch(ranks, "cmdline", "64K", "1 1 (R0G0->R1G0->R1G1)", "--deadline=1", status=1)
         self.assertIn("rank 0 has been silent", run.stderr)
+
+    @unittest.skipIf(SANITIZED, "it waits for half a minute")
+    def test_a_driver_hang_that_no_other_rank_can_see_ends_the_job(self):
+        hangs, at_end = ({"XBENCH_DOUBLE": f"fault={fault},faulty_gpu=1"} for fault in ("driver_hangs", "driver_hangs_at_end"))
+        # On one host they would share a GPU, and call it from threads, which have a deadline.
+        jobs = {"all": hosts(2, **hangs), "end0": [at_end, {}], "end1": [{}, at_end]}
+        (self.folder / "lines.cfg").write_text("2 1 (R0G0->R0D0->R0G0) (R1G0->R1D0->R1G0)\n"
+                                               "2 1 (R0G1->R0D1->R0G1) (R1G1->R1D1->R1G1)\n")
+        launchers = [self.start(ranks, "lines.cfg", "64K", "--deadline=5", "--benchmark_out=" + name, *QUICK)
+                     for name, ranks in jobs.items()]
+        for name, launcher in zip(jobs, launchers):
+            _, errors = launcher.communicate(timeout=100)
+            self.assertEqual(launcher.returncode, 1, errors)
+            self.assertIn("a call to a driver did not return within 30 s", errors)
+            document = strict_json((self.folder / name).read_text())
+            self.assertEqual([len(document["benchmarks"]), len(document["failures"])], [1, 1] if name == "all" else [2, 0])
 
     def test_a_rank_with_fewer_devices_is_warned_of_and_fails_the_check(self):
         ranks = hosts(3)
