@@ -4,7 +4,7 @@ import itertools
 import re
 import unittest
 
-from harness import BIN
+from harness import BIN, SANITIZED
 from preset_checks import PresetChecks, small
 from tables import TableTest, cells, figures, smoke_marks
 
@@ -18,6 +18,10 @@ class OnNvidia(PresetChecks, TableTest):
         # These GPUs have no NVLink, so none are direct.
         if arguments[0] in ("a2a", "a2asweep") and not self.amd:
             variables["A2A_DIRECT"] = "0"
+        # Sanitized code needs longer to collect eight GPUs' events than the check of
+        # the clocks allows for such short copies.
+        if arguments[0] == "smoketest" and SANITIZED:
+            variables["USE_HIP_EVENTS"] = "0"
         arguments, variables = small(arguments, variables)
         return self.table(*arguments, env=variables, double=self.double)
 
