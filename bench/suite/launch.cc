@@ -26,12 +26,6 @@ void WatchMpi(double deadline_seconds, const char* step,
   call();
 }
 
-void WatchDriver(double deadline_seconds, const std::function<void()>& call) {
-  Watchdog watchdog(deadline_seconds, /*hurries=*/true);
-  const Watchdog::Watch watch(watchdog);
-  call();
-}
-
 bool IsOwnSetting(std::string_view flag) {
   return flag == "nic-port" || flag == "nic-gid-index" || flag == "host-name";
 }

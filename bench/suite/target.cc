@@ -100,12 +100,11 @@ Topology Gather(const CommandLine& command, Cluster& cluster) {
   try {
     // It must outlast the cluster's two minutes, which name a slow rank.
     constexpr double kLeastDeadline = 30;
-    Watchdog watchdog(std::max(settings.run.deadline_seconds, kLeastDeadline),
-                      /*hurries=*/true);
-    const Watchdog::Watch watch(watchdog);
-    told =
-        cluster.Gather({settings.alias_gpus, settings.run.nic.selection.filter,
-                        settings.run.deadline_seconds});
+    WatchDriver(std::max(settings.run.deadline_seconds, kLeastDeadline), [&] {
+      told = cluster.Gather({settings.alias_gpus,
+                             settings.run.nic.selection.filter,
+                             settings.run.deadline_seconds});
+    });
   } catch (const Error& error) {
     if (cluster.lost()) throw;
     throw InputError(error.what());

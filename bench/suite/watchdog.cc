@@ -63,6 +63,12 @@ void Watchdog::Patrol(const std::stop_token& stop) {
   }
 }
 
+void WatchDriver(double deadline_seconds, const std::function<void()>& call) {
+  Watchdog watchdog(deadline_seconds, /*hurries=*/true);
+  const Watchdog::Watch watch(watchdog);
+  call();
+}
+
 Rescue::Rescue(std::function<int(const std::string&)> save) {
   rescue = std::move(save);
 }

@@ -52,6 +52,9 @@ class Watchdog {
   std::jthread thread_;
 };
 
+// Makes one call to a driver, under a watchdog of its own that hurries.
+void WatchDriver(double deadline_seconds, const std::function<void()>& call);
+
 // While it lives, a watchdog calls `save` in place of printing its message, and
 // exits with the status that it returns. That is on the watchdog's thread, with
 // the watched one held in its call.
