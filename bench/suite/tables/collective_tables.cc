@@ -320,7 +320,8 @@ void DrawSmokeTest(const Outcome& outcome, Sheet& sheet) {
       failures += passed ? 0 : 1;
     }
   }
-  sheet.Line("* is right data, F is not, and . was left out");
+  sheet.Line(
+      "* is right data, F is wrong data or no result, and . was left out");
   if (sheet.csv()) sheet.Add({rows});
   // Scripts find the marks between ASCII bars, whatever SHOW_BORDERS says.
   for (size_t i = 0; i < rows.size() && !sheet.csv(); ++i) {
