@@ -20,9 +20,9 @@ std::string Paint(const std::string& text, const char* code, bool color) {
   return color ? fmt::format("\033[{}m{}\033[0m", code, text) : text;
 }
 
-std::string Line(const std::string& name, size_t name_width,
-                 const std::string& time, const std::string& rate,
-                 const std::string& share, const std::string& notes) {
+std::string ResultLine(const std::string& name, size_t name_width,
+                       const std::string& time, const std::string& rate,
+                       const std::string& share, const std::string& notes) {
   std::string line = fmt::format("{:<{}}  {:>10}  {:>13}  {:>10}  {}", name,
                                  name_width, time, rate, share, notes);
   return line.erase(line.find_last_not_of(' ') + 1) + "\n";
@@ -79,7 +79,8 @@ std::string ConsoleView::Opening(const Report& report,
     text += fmt::format("{}: {}\n", key, value);
   }
   return text + "\n" +
-         Line("Benchmark", name_width_, "Time", "Bandwidth", "Of ceiling", "");
+         ResultLine("Benchmark", name_width_, "Time", "Bandwidth", "Of ceiling",
+                    "");
 }
 
 std::string ConsoleView::Finished(const CaseResult& result,
@@ -104,10 +105,10 @@ std::string ConsoleView::Finished(const CaseResult& result,
                             100 * *row.bytes_per_second / *result.ceiling);
       }
     }
-    text +=
-        Line(row.name, name_width_,
-             ratio ? percent(row.seconds) : FormatTime(row.seconds, time_unit_),
-             rate, share, Notes(row, color));
+    text += ResultLine(
+        row.name, name_width_,
+        ratio ? percent(row.seconds) : FormatTime(row.seconds, time_unit_),
+        rate, share, Notes(row, color));
   }
   return text;
 }

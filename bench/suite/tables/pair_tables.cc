@@ -18,7 +18,7 @@ namespace {
 // A rate that failed is NaN, which spoils every sum that it enters.
 using MaybeRate = std::optional<double>;
 
-std::string Text(MaybeRate rate) {
+std::string PairText(MaybeRate rate) {
   return !rate               ? kNoFigure
          : std::isnan(*rate) ? kFailedFigure
                              : Gigabytes(*rate, 2);
@@ -52,7 +52,7 @@ void AddAverages(const Outcome& outcome, const std::string& name,
   }
   Cells row = {fmt::format("Averages (During {:>6}):", name)};
   for (const std::vector<double>& kind : rates) {
-    row.push_back(kind.empty() ? kNoFigure : Text(SpreadOf(kind).mean));
+    row.push_back(kind.empty() ? kNoFigure : PairText(SpreadOf(kind).mean));
   }
   const Cells header = {"", "CPU->CPU", "CPU->GPU", "GPU->CPU", "GPU->GPU"};
   if (sheet.csv()) return sheet.Add({{header, row}});
@@ -87,9 +87,9 @@ void DrawP2p(const Outcome& outcome, Sheet& sheet) {
       for (const std::string& to : devices) {
         const MaybeRate there = RateBetween(outcome, name, from, to);
         const MaybeRate here = RateBetween(outcome, name, to, from);
-        out.push_back(Text(there));
-        back.push_back(Text(here));
-        sum.push_back(there && here ? Text(*there + *here) : kNoFigure);
+        out.push_back(PairText(there));
+        back.push_back(PairText(here));
+        sum.push_back(there && here ? PairText(*there + *here) : kNoFigure);
       }
       if (both_ways) table.AddRule();
       table.rows.push_back(out);
