@@ -40,7 +40,10 @@ endif()
 if(XBENCH_SANITIZE)
   list(APPEND host_options -fsanitize=${XBENCH_SANITIZE}
        -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(XBENCH_SANITIZED)
   add_link_options(-fsanitize=${XBENCH_SANITIZE})
+  # Relocating the sanitizers' tables would take much of a short run.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 include_directories(${PROJECT_SOURCE_DIR})

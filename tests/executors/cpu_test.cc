@@ -98,7 +98,7 @@ TEST_F(Cpu, ThreadsShareOddSizesAtOddOffsets) {
 }
 
 TEST_F(Cpu, IndexesBeyondFourGibibytes) {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef XBENCH_SANITIZED
   GTEST_SKIP() << "too slow and large under a sanitizer";
 #endif
   if (AvailableHostBytes(node) < uint64_t{10} << 30) {

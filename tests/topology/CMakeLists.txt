@@ -5,6 +5,9 @@ xbench_add_gtest(topology_test
 # Stands in for NVIDIA's management library.
 add_library(fake_nvml SHARED fake_nvml.cc)
 set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+# It spells out the ABI apart from the product, so the types of its calls differ.
+target_compile_options(fake_nvml PRIVATE
+                       $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 target_link_libraries(topology_test PRIVATE -Wl,--no-as-needed fake_nvml)
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which in a GPU
 # container leads to the real library.
