@@ -10,7 +10,8 @@ namespace {
 std::string Join(const std::vector<Place>& places) {
   std::string text;
   for (const Place place : places) {
-    text += (text.empty() ? "" : "+") + ToString(place);
+    if (!text.empty()) text += '+';
+    text += ToString(place);
   }
   return text.empty() ? "nothing" : text;
 }
