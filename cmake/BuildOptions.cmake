@@ -20,10 +20,9 @@ set(XBENCH_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/xbench)
 find_program(XBENCH_CCACHE ccache)
 if(XBENCH_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base folder, other checkouts of the same sources share the cache.
-  # The sloppiness is what it needs to cache with precompiled headers.
   set(CMAKE_CXX_COMPILER_LAUNCHER
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-      CCACHE_SLOPPINESS=pch_defines,time_macros ${XBENCH_CCACHE})
+      ${XBENCH_CCACHE})
 endif()
 
 # Designated initialisers leave fields at their defaults on purpose.
@@ -54,13 +53,4 @@ function(xbench_optimize_lightly)
   foreach(target IN LISTS ARGN)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endforeach()
-endfunction()
-
-# For a target of many sources: parsing these takes 40% of each one's time. A
-# source with flags of its own needs SKIP_PRECOMPILE_HEADERS.
-function(xbench_precompile_headers target)
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional>
-    <map> <memory> <mutex> <numeric> <optional> <set> <span> <string> <thread>
-    <tuple> <variant> <vector> <fmt/format.h> ${ARGN})
 endfunction()

@@ -9,14 +9,6 @@ find_program(XBENCH_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(XBENCH_SHARED_DIR ${PROJECT_SOURCE_DIR}/../shared CACHE PATH
     "Optional folder of outside test data (topologies/, configs/)")
 
-# Precompiles GoogleTest's headers once, for every test program.
-file(CONFIGURE OUTPUT test_headers.cc CONTENT "")
-add_executable(xbench_test_headers ${PROJECT_BINARY_DIR}/test_headers.cc)
-target_link_libraries(xbench_test_headers PRIVATE fmt::fmt GTest::gmock
-                                                  GTest::gtest_main)
-target_compile_options(xbench_test_headers PRIVATE -O0)
-xbench_precompile_headers(xbench_test_headers <gmock/gmock.h>)
-
 # xbench_add_gtest(NAME SOURCES file... LIBRARIES target... [LABEL label]
 #                  [PREFIX text])
 function(xbench_add_gtest name)
@@ -25,9 +17,8 @@ function(xbench_add_gtest name)
     set(ARG_LABEL host)
   endif()
   add_executable(${name} ${ARG_SOURCES})
-  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} fmt::fmt GTest::gmock
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock
                         GTest::gtest_main)
-  target_precompile_headers(${name} REUSE_FROM xbench_test_headers)
   # Optimising test bodies doubles their build time and gains nothing.
   target_compile_options(${name} PRIVATE -O0)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

@@ -55,18 +55,17 @@ add_library(xbench_executors STATIC
 target_link_libraries(xbench_executors
   PUBLIC xbench_topology Threads::Threads
   PRIVATE PkgConfig::NUMA)
-xbench_precompile_headers(xbench_executors)
 
 # The loops are optimised in every build type: they rely on inlining.
 set_source_files_properties(cpu/kernels_portable.cc PROPERTIES
-                            COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+                            COMPILE_OPTIONS -O3)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(xbench_executors PRIVATE cpu/kernels_avx2.cc
                                           cpu/kernels_avx512.cc)
   set_source_files_properties(cpu/kernels_avx2.cc PROPERTIES
-    COMPILE_OPTIONS "-O3;-mavx2" SKIP_PRECOMPILE_HEADERS ON)
+                              COMPILE_OPTIONS "-O3;-mavx2")
   set_source_files_properties(cpu/kernels_avx512.cc PROPERTIES
-    COMPILE_OPTIONS "-O3;-mavx512f" SKIP_PRECOMPILE_HEADERS ON)
+                              COMPILE_OPTIONS "-O3;-mavx512f")
 endif()
 
 add_subdirectory(cluster/module)

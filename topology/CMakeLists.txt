@@ -20,7 +20,6 @@ target_link_libraries(xbench_topology
   PUBLIC fmt::fmt ${CMAKE_DL_LIBS}
   PRIVATE PkgConfig::HWLOC $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 xbench_optimize_lightly(xbench_topology)
-xbench_precompile_headers(xbench_topology)
 
 find_path(XBENCH_AMD_SMI_INCLUDE amd_smi/amdsmi.h
           HINTS $ENV{ROCM_PATH} /opt/rocm PATH_SUFFIXES include)

@@ -23,6 +23,5 @@ add_executable(xbench_report
 target_link_libraries(xbench_report PRIVATE
   xbench_io xbench_report_lib CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 xbench_optimize_lightly(xbench_report_lib xbench_report)
-xbench_precompile_headers(xbench_report_lib)
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS XBENCH_VERSION="${PROJECT_VERSION}")

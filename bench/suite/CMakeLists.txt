@@ -46,7 +46,6 @@ add_library(xbench_suite_lib STATIC
   ${version_source})
 add_dependencies(xbench_suite_lib xbench_version)
 xbench_optimize_lightly(xbench_suite_lib)
-xbench_precompile_headers(xbench_suite_lib)
 target_link_libraries(xbench_suite_lib
   PUBLIC xbench_fixtures
   PRIVATE xbench_io xbench_report_lib CLI11::CLI11 nlohmann_json::nlohmann_json)
