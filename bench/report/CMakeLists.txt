@@ -5,8 +5,10 @@ add_library(xbench_report_lib STATIC
   check.cc common_cause.cc compare.cc context_changes.cc date.cc encoding.cc
   expectations.cc files.cc history.cc json_input.cc like_pairs.cc name.cc
   ranks.cc read_context.cc read_run.cc statistics.cc steps.cc text.cc)
-target_link_libraries(xbench_report_lib PRIVATE
-  xbench_io Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(xbench_report_lib
+  PUBLIC xbench_values
+  PRIVATE xbench_io Boost::headers fmt::fmt nlohmann_json::nlohmann_json
+          Threads::Threads)
 
 file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
 add_custom_command(

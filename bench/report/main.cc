@@ -9,6 +9,8 @@
 #include "bench/report/commands.h"
 #include "bench/report/export.h"
 #include "bench/report/text.h"
+#include "fixtures/values.h"
+#include "topology/error.h"
 
 namespace xbench::report {
 namespace {
@@ -59,15 +61,11 @@ void AddOut(CLI::App& command, Arguments& arguments) {
 void AddPipeDeadline(CLI::App& command) {
   constexpr const char* kFlag = "--pipe-deadline";
   const auto store = [](const std::string& text) {
-    std::string_view digits = Trim(text);
-    const bool milli = digits.ends_with("ms");
-    if (digits.ends_with('s')) digits.remove_suffix(milli ? 2 : 1);
-    const double seconds = ParseNumber(digits).value_or(0) / (milli ? 1e3 : 1);
-    if (seconds <= 0) {
-      throw CLI::ValidationError(
-          kFlag, fmt::format("'{}' is not a positive count of seconds", text));
+    try {
+      io::SetPipeDeadline(ParseDeadline(text));
+    } catch (const Error& error) {
+      throw CLI::ValidationError(kFlag, error.what());
     }
-    io::SetPipeDeadline(seconds);
   };
   command.add_option_function<std::string>(kFlag, store, io::kPipeDeadlineHelp)
       ->type_name("SECONDS");

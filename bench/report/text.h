@@ -8,10 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "fixtures/values.h"
+
 namespace xbench::report {
 
-std::string_view Trim(std::string_view text);
-std::string Lower(std::string_view text);
+using ::xbench::Lower;
+using ::xbench::Trim;
+
 std::string Join(const std::vector<std::string>& parts,
                  std::string_view separator);
 

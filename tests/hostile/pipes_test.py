@@ -93,9 +93,14 @@ class Pipes(SuiteTest):
         self.assert_ends(suite, 1, "its other end does nothing, and a signal came")
 
     def test_the_deadline_is_a_positive_time(self):
-        for value in ("0", "-1", "soon", "nan"):
+        for value in ("0", "-1", "soon", "nan", "1e300"):
             for program in (command(), (REPORT, "check", "run.json")):
                 self.assert_ends(self.spawn(*program, f"--pipe-deadline={value}"), 2, "--pipe-deadline: ")
+
+    def test_both_programs_read_the_deadline_as_people_type_it(self):
+        typed = "--pipe-deadline= 200 MS "
+        self.assert_ends(self.spawn(*command(typed, "pipe")), 2, CAUSE)
+        self.assert_ends(self.spawn(REPORT, "check", typed, "pipe"), 2, CAUSE)
 
 
 if __name__ == "__main__":
