@@ -12,7 +12,7 @@ if(NOT commit)
   set(commit unknown)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "bench/suite/version.h"
+#include "bench/version.h"
 
 const char* const xbench::kVersion = "@VERSION@";
 const char* const xbench::kCommit = "@commit@";

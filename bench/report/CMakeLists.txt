@@ -23,7 +23,6 @@ add_executable(xbench_report
   commands.cc compare_output.cc dashboard.cc export.cc main.cc
   ${CMAKE_CURRENT_BINARY_DIR}/page.cc)
 target_link_libraries(xbench_report PRIVATE
-  xbench_io xbench_report_lib CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  xbench_io xbench_report_lib xbench_version CLI11::CLI11 fmt::fmt
+  nlohmann_json::nlohmann_json)
 xbench_optimize_lightly(xbench_report_lib xbench_report)
-set_source_files_properties(main.cc PROPERTIES
-  COMPILE_DEFINITIONS XBENCH_VERSION="${PROJECT_VERSION}")

@@ -9,6 +9,7 @@
 #include "bench/report/commands.h"
 #include "bench/report/export.h"
 #include "bench/report/text.h"
+#include "bench/version.h"
 #include "fixtures/values.h"
 #include "topology/error.h"
 
@@ -166,7 +167,8 @@ int Main(int argc, char** argv) {
   app.footer(
       "Exit status: 0 all well, 1 a regression or a failed check, 2 bad usage "
       "or bad input.");
-  app.set_version_flag("--version", "xbench_report " XBENCH_VERSION);
+  app.set_version_flag("--version",
+                       fmt::format("xbench_report {} ({})", kVersion, kCommit));
   app.require_subcommand(0, 1);
   Arguments arguments;
   std::vector<std::string> names;

@@ -1,11 +1,3 @@
-set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cc)
-add_custom_target(xbench_version
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${version_source}
-          -DVERSION=${PROJECT_VERSION} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
-          -P ${PROJECT_SOURCE_DIR}/cmake/WriteVersion.cmake
-  BYPRODUCTS ${version_source}
-  VERBATIM)
-
 add_library(xbench_suite_lib STATIC
   benchmark_flags.cc
   cluster_text.cc
@@ -42,13 +34,12 @@ add_library(xbench_suite_lib STATIC
   text.cc
   topology_text.cc
   transfer_commands.cc
-  watchdog.cc
-  ${version_source})
-add_dependencies(xbench_suite_lib xbench_version)
+  watchdog.cc)
 xbench_optimize_lightly(xbench_suite_lib)
 target_link_libraries(xbench_suite_lib
   PUBLIC xbench_fixtures
-  PRIVATE xbench_io xbench_report_lib CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE xbench_io xbench_report_lib xbench_version CLI11::CLI11
+          nlohmann_json::nlohmann_json)
 
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)

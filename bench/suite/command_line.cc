@@ -7,7 +7,7 @@
 
 #include "bench/io/streams.h"
 #include "bench/suite/output.h"
-#include "bench/suite/version.h"
+#include "bench/version.h"
 #include "executors/module.h"
 #include "fixtures/settings_table.h"
 

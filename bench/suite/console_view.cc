@@ -7,7 +7,7 @@
 #include "bench/suite/summary.h"
 #include "bench/suite/text.h"
 #include "bench/suite/topology_text.h"
-#include "bench/suite/version.h"
+#include "bench/version.h"
 #include "fixtures/settings_table.h"
 
 namespace xbench {

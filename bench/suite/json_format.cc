@@ -8,7 +8,7 @@
 
 #include "bench/suite/report.h"
 #include "bench/suite/text.h"
-#include "bench/suite/version.h"
+#include "bench/version.h"
 #include "fixtures/label.h"
 #include "fixtures/settings_table.h"
 

@@ -54,6 +54,15 @@ class Installed:
         self.assertCountEqual(os.listdir(self.prefix / "lib/xbench") if MODULES else [],
                               [file.name for file in BUILD.glob("lib/xbench/*")])
 
+    def test_both_programs_name_the_build_that_results_record(self):
+        self.without_the_build_tree(self.prefix / "bin/xbench_suite", "--benchmark_filter=CPU/read", "--size=64K",
+                                    "--benchmark_dry_run", "--benchmark_out=run.json")
+        context = strict_json((WORK / "run.json").read_text())["context"]
+        build = f"{context['xbench_version']} ({context['xbench_commit']})"
+        for program, name in (("xbench_suite", "xbench"), ("xbench_report", "xbench_report")):
+            said = self.without_the_build_tree(self.prefix / "bin" / program, "--version")
+            self.assertEqual(said.splitlines()[0], f"{name} {build}")
+
     def test_it_measures_and_reports(self):
         self.without_the_build_tree(self.prefix / "bin/xbench_suite", "--benchmark_filter=CPU/", "--size=64K",
                                     "--benchmark_dry_run", "--benchmark_out=run.json")

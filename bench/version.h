@@ -1,7 +1,7 @@
 // Which build this is.
 
-#ifndef XBENCH_BENCH_SUITE_VERSION_H_
-#define XBENCH_BENCH_SUITE_VERSION_H_
+#ifndef XBENCH_BENCH_VERSION_H_
+#define XBENCH_BENCH_VERSION_H_
 
 namespace xbench {
 
@@ -10,4 +10,4 @@ extern const char* const kCommit;  // "unknown" outside a git checkout.
 
 }  // namespace xbench
 
-#endif  // XBENCH_BENCH_SUITE_VERSION_H_
+#endif  // XBENCH_BENCH_VERSION_H_
