@@ -14,9 +14,9 @@
 namespace xbench {
 namespace {
 
-using Table = std::vector<std::vector<std::string>>;
+using TextRows = std::vector<std::vector<std::string>>;
 
-std::string Section(const std::string& title, const Table& table,
+std::string Section(const std::string& title, const TextRows& table,
                     size_t left_columns) {
   if (table.size() < 2) return "";
   return fmt::format("\n{}\n{}", title, FormatTable(table, left_columns));
@@ -35,7 +35,7 @@ std::string Near(std::optional<int> node) {
 }
 
 std::string Nodes(const Topology& topology) {
-  Table table = {{"", "Model", "CPUs", "Cores", "Memory", "Cache"}};
+  TextRows table = {{"", "Model", "CPUs", "Cores", "Memory", "Cache"}};
   for (const NumaNode& node : topology.nodes) {
     if (node.gpu_memory) continue;
     table.push_back({fmt::format("cpu{}", node.id), node.model,
@@ -52,8 +52,8 @@ std::string Nodes(const Topology& topology) {
 }
 
 std::string Gpus(const Topology& topology) {
-  Table table = {{"", "Model", "PCI address", "Near", "Host link",
-                  "Its ceiling", "Memory", "Pin rate", "Cache", "Units"}};
+  TextRows table = {{"", "Model", "PCI address", "Near", "Host link",
+                     "Its ceiling", "Memory", "Pin rate", "Cache", "Units"}};
   for (size_t index = 0; index < topology.gpus.size(); ++index) {
     const Gpu& gpu = topology.gpus[index];
     table.push_back(
@@ -74,8 +74,8 @@ std::string Gpus(const Topology& topology) {
 std::string Links(const Topology& topology) {
   if (topology.links.empty()) return "";
   std::vector<std::string> kinds;
-  Table table(topology.gpus.size() + 1,
-              std::vector<std::string>(topology.gpus.size() + 1, "-"));
+  TextRows table(topology.gpus.size() + 1,
+                 std::vector<std::string>(topology.gpus.size() + 1, "-"));
   table[0][0] = "from \\ to";
   for (const GpuLink& link : topology.links) {
     std::string kind(ToString(link.kind));
@@ -98,7 +98,7 @@ std::string Links(const Topology& topology) {
 }
 
 std::string Nics(const Topology& topology) {
-  Table table = {
+  TextRows table = {
       {"", "Name", "PCI address", "Near", "Host link", "Its ceiling"}};
   for (size_t index = 0; index < topology.nics.size(); ++index) {
     const Nic& nic = topology.nics[index];
@@ -124,7 +124,7 @@ std::string ChosenAddress(const Nic& nic) {
 }
 
 std::string Ports(const Topology& topology) {
-  Table table = {{"", "Port", "State", "Link layer", "Rate", "MTU", "GID"}};
+  TextRows table = {{"", "Port", "State", "Link layer", "Rate", "MTU", "GID"}};
   for (size_t index = 0; index < topology.nics.size(); ++index) {
     const Nic& nic = topology.nics[index];
     const std::string name = fmt::format("nic{}", index);
@@ -154,7 +154,7 @@ std::string Ports(const Topology& topology) {
 
 std::string GpusAndNics(const Topology& topology) {
   constexpr size_t kShown = 3;
-  Table table = {{"", "Nearest NICs", "Memory registers with the first"}};
+  TextRows table = {{"", "Nearest NICs", "Memory registers with the first"}};
   for (int gpu = 0; gpu < std::ssize(topology.gpus); ++gpu) {
     std::vector<int> nics = NearestNics(topology, gpu);
     if (nics.empty()) continue;
