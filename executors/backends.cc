@@ -88,16 +88,20 @@ std::string AnswerNetworkProbe(Machine& machine, std::string_view request) {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wswitch"
 
-const Executor& ExecutorFor(DeviceKind kind) {
-  switch (kind) {
-    case DeviceKind::kCpu:
+const Executor& ExecutorOfBackend(Backend backend) {
+  switch (backend) {
+    case Backend::kCpu:
       return GetCpuExecutor();
-    case DeviceKind::kGpu:
+    case Backend::kGpu:
       return GetGpuExecutor();
-    case DeviceKind::kNic:
+    case Backend::kNic:
       return GetNicExecutor();
   }
-  throw Error("there is no such kind of device");
+  throw Error("there is no such back end");
+}
+
+const Executor& ExecutorFor(DeviceKind kind) {
+  return ExecutorOfBackend(BackendOf(kind));
 }
 
 const MemorySpace& SpaceOf(MemoryKind kind) {

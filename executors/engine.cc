@@ -124,6 +124,18 @@ std::string_view ToString(DeviceKind kind) {
   return "";
 }
 
+Backend BackendOf(DeviceKind kind) {
+  switch (kind) {
+    case DeviceKind::kCpu:
+      return Backend::kCpu;
+    case DeviceKind::kGpu:
+      return Backend::kGpu;
+    case DeviceKind::kNic:
+      return Backend::kNic;
+  }
+  return Backend::kCpu;
+}
+
 #pragma GCC diagnostic pop
 
 const std::vector<EngineRow>& EngineRows() {
@@ -143,6 +155,10 @@ const EngineRow& RowOf(Engine engine) {
 }
 
 DeviceKind KindOf(Engine engine) { return RowOf(engine).kind; }
+
+Backend BackendOf(Engine engine) {
+  return RowOf(engine).backend.value_or(BackendOf(KindOf(engine)));
+}
 
 bool MovesData(Engine engine) { return RowOf(engine).action == Action::kMove; }
 

@@ -3,6 +3,7 @@
 #ifndef XBENCH_EXECUTORS_ENGINE_H_
 #define XBENCH_EXECUTORS_ENGINE_H_
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -10,8 +11,12 @@
 
 namespace xbench {
 
-// What does the work. Each has an Executor, in executors/backends.cc.
+// What does the work.
 enum class DeviceKind { kCpu, kGpu, kNic };
+
+// The code that runs an engine. Each has an Executor, in executors/backends.cc.
+// A kind of device has a back end of its own, and others may use it too.
+enum class Backend { kCpu, kGpu, kNic };
 
 // Only append to this: programs that use the library rely on the values.
 enum class Engine {
@@ -64,6 +69,8 @@ struct EngineRow {
   bool pulls = false;  // Of two NICs, the one at the destination does the work.
   // The memory that it can be given.
   std::vector<PlaceKind> accepts = {PlaceKind::kHost, PlaceKind::kGpu};
+  // Set if another back end runs it than that of its kind of device.
+  std::optional<Backend> backend;
 };
 
 const std::vector<EngineRow>& EngineRows();
@@ -72,8 +79,11 @@ const EngineRow& RowOf(Engine engine);
 // What the names of its devices begin with: "cpu", "gpu" or "nic".
 std::string_view ToString(DeviceKind kind);
 
+Backend BackendOf(DeviceKind kind);
+
 // Short ways to ask a row.
 DeviceKind KindOf(Engine engine);
+Backend BackendOf(Engine engine);
 bool MovesData(Engine engine);
 bool IsChase(Engine engine);
 bool IsPingPong(Engine engine);

@@ -138,7 +138,7 @@ Refusal WhyNot(const Topology& topology, const Transfer& transfer,
   if (Refusal why = WhyNoRank(topology, transfer.rank)) return why;
 
   const EngineRow& row = RowOf(transfer.engine);
-  const Executor& executor = ExecutorFor(row.kind);
+  const Executor& executor = ExecutorOf(transfer);
   for (const Place place : places) {
     if (std::ranges::count(row.accepts, RowOf(place.kind).place) == 0) {
       return fmt::format("the {} engine cannot use {}; choose another executor",

@@ -31,7 +31,7 @@ struct Cache {
   uint64_t bytes = 0;  // 0 if there is none, or it is unknown.
 };
 
-// Runs the engines of one DeviceKind. It is stateless, and only Prepare and
+// Runs the engines of one Backend. It is stateless, and only Prepare and
 // Open need the hardware, so the rest also serves for planning. Every
 // `topology` holds all ranks; `topology.Rank(transfer.rank)` is a transfer's
 // own machine. Only the first three methods must be written.
@@ -114,9 +114,10 @@ class Executor {
 };
 
 // From the list in backends.cc.
+const Executor& ExecutorOfBackend(Backend backend);
 const Executor& ExecutorFor(DeviceKind kind);
 inline const Executor& ExecutorOf(const Transfer& transfer) {
-  return ExecutorFor(KindOf(transfer.engine));
+  return ExecutorOfBackend(BackendOf(transfer.engine));
 }
 
 // These allocate no buffer and touch no device.

@@ -18,17 +18,17 @@ std::map<int, RankWork> DivideAmongRanks(const Topology& topology,
   for (const int rank : RanksOf(workload.transfers)) {
     ranks[rank] = {rank, workload.options};
   }
-  std::set<DeviceKind> kinds;
+  std::set<Backend> backends;
   for (int position = 0; position < std::ssize(workload.transfers);
        ++position) {
     const Transfer& transfer = workload.transfers[position];
-    kinds.insert(KindOf(transfer.engine));
+    backends.insert(BackendOf(transfer.engine));
     for (const int rank : RanksOf(transfer)) {
       ranks[rank].transfers[position] = transfer;
     }
   }
-  for (const DeviceKind kind : kinds)
-    ExecutorFor(kind).WriteNotes(topology, ranks);
+  for (const Backend backend : backends)
+    ExecutorOfBackend(backend).WriteNotes(topology, ranks);
   return ranks;
 }
 

@@ -153,7 +153,7 @@ void WriteSharingNotes(const Topology& topology,
   for (auto& [rank, work] : ranks) {
     const Topology& machine = topology.Rank(rank);
     for (const auto& [position, transfer] : work.transfers) {
-      if (KindOf(transfer.engine) != DeviceKind::kGpu) continue;
+      if (BackendOf(transfer.engine) != Backend::kGpu) continue;
       if (transfer.rank == rank) {
         users[{machine.host_name, machine.gpus[transfer.device].uuid}].insert(
             rank);

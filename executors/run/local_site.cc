@@ -64,10 +64,10 @@ struct LocalSite::Work {
     return given.options.validation != Validation::kOff;
   }
 
-  std::vector<BoundTransfer> TransfersOf(DeviceKind kind) const {
+  std::vector<BoundTransfer> TransfersOf(Backend backend) const {
     std::vector<BoundTransfer> own = bound;
     std::erase_if(own, [&](const BoundTransfer& each) {
-      return KindOf(each.transfer.engine) != kind;
+      return BackendOf(each.transfer.engine) != backend;
     });
     return own;
   }
@@ -76,7 +76,7 @@ struct LocalSite::Work {
   std::vector<std::unique_ptr<Block>> blocks;  // On loan from the pool.
   std::vector<BoundTransfer> bound;
   Validator validator;
-  std::map<DeviceKind, std::unique_ptr<Connection>> connections;
+  std::map<Backend, std::unique_ptr<Connection>> connections;
   Jobs jobs;  // The polled ones first.
   // By position, since the jobs' evidence was last taken.
   std::map<int, int64_t> repeats_run;
@@ -156,9 +156,12 @@ Readiness LocalSite::SetUp(const Workload& workload) {
 void LocalSite::Bind(Work& work, int position) {
   const Transfer& transfer = work.given.transfers.at(position);
   const RunOptions& options = work.given.options;
-  const DeviceKind kind = KindOf(transfer.engine);
-  std::unique_ptr<Connection>& connection = work.connections[kind];
-  if (!connection) connection = lookup_(kind).Open(machine_, work.given);
+  const EngineRow& row = RowOf(transfer.engine);
+  auto& connection = work.connections[BackendOf(transfer.engine)];
+  if (!connection) {
+    connection = (row.backend ? ExecutorOf(transfer) : lookup_(row.kind))
+                     .Open(machine_, work.given);
+  }
 
   BoundTransfer& bound = work.bound.emplace_back(BoundTransfer{
       transfer, position, std::vector<Buffer>(transfer.sources.size()),
@@ -191,8 +194,8 @@ std::vector<Offer> LocalSite::Open(RankWork given) {
     if (work.given.options.validate_sources) work.validator.CheckSources();
 
     std::vector<Offer> offers;
-    for (const auto& [kind, connection] : work.connections) {
-      for (Offer& offer : connection->MakeOffers(work.TransfersOf(kind))) {
+    for (const auto& [backend, connection] : work.connections) {
+      for (Offer& offer : connection->MakeOffers(work.TransfersOf(backend))) {
         offers.push_back(std::move(offer));
       }
     }
@@ -202,14 +205,14 @@ std::vector<Offer> LocalSite::Open(RankWork given) {
 
 Readiness LocalSite::Connect(const std::vector<Offer>& offers) {
   return Guarded([&](Work& work) {
-    std::map<DeviceKind, std::vector<Offer>> by_kind;
+    std::map<Backend, std::vector<Offer>> by_backend;
     for (const Offer& offer : offers) {
       const Transfer& transfer = work.given.transfers.at(offer.buffer.first);
-      by_kind[KindOf(transfer.engine)].push_back(offer);
+      by_backend[BackendOf(transfer.engine)].push_back(offer);
     }
-    for (const auto& [kind, connection] : work.connections) {
+    for (const auto& [backend, connection] : work.connections) {
       for (auto& job :
-           connection->Connect(work.TransfersOf(kind), by_kind[kind])) {
+           connection->Connect(work.TransfersOf(backend), by_backend[backend])) {
         const auto at = job->Polled() ? work.jobs.begin() : work.jobs.end();
         work.jobs.insert(at, std::move(job));
       }

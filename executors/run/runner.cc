@@ -140,14 +140,14 @@ std::set<Mark> Runner::marks(size_t part) const {
       marks.insert(Mark::kPlacementUnverified);
     }
   }
-  std::map<DeviceKind, std::vector<Transfer>> by_kind;
+  std::map<Backend, std::vector<Transfer>> by_backend;
   for (const Transfer& transfer : own.transfers) {
     marks.merge(ExecutorOf(transfer).MarksOf(topology, transfer));
-    by_kind[KindOf(transfer.engine)].push_back(transfer);
+    by_backend[BackendOf(transfer.engine)].push_back(transfer);
   }
-  for (const auto& [kind, transfers] : by_kind) {
-    marks.merge(ExecutorFor(kind).MarksTogether(topology, transfers,
-                                                prepared_->workload.options));
+  for (const auto& [backend, transfers] : by_backend) {
+    marks.merge(ExecutorOfBackend(backend).MarksTogether(
+        topology, transfers, prepared_->workload.options));
   }
   return marks;
 }
