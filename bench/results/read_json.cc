@@ -86,9 +86,9 @@ bool IsMetricKey(std::string_view key) {
                                                    "host_time",
                                                    "iterations",
                                                    "per_family_instance_index",
-                                                   "real_time",
+                                                   "precision", "real_time",
                                                    "repetition_index",
-                                                   "repetitions",
+                                                   "repetitions", "samples",
                                                    "threads"};
   return !usual.contains(key);
 }
@@ -130,6 +130,8 @@ Figures ReadFigures(const json& row, bool is_spread, Result& result) {
   const double iterations = NumberField(row, "iterations").value_or(0);
   figures.iterations = static_cast<int64_t>(std::clamp(iterations, 0.0, 1e18));
   figures.host_nanoseconds = NumberField(row, "host_time").value_or(0) * unit;
+  figures.samples = CountField(row, "samples").value_or(0);
+  figures.precision = NumberField(row, "precision");
   figures.transfers.reserve(Field(row, "transfers").size());
   for (const json& each : Field(row, "transfers")) {
     figures.transfers.push_back(ReadSpeed(each, unit, false, name));

@@ -92,6 +92,10 @@ struct Figures : Speed {
   std::vector<Speed> transfers;
   std::vector<Metric> metrics;
   Marks marks;
+  // The timed samples behind a repetition; 0 if unknown.
+  int64_t samples = 0;
+  // Half the width of its time's 95% confidence interval, as a share of it.
+  std::optional<double> precision;
 };
 
 // Google Benchmark's aggregates. In kCv, times and rates are ratios.

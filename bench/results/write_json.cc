@@ -81,6 +81,8 @@ Json RowAsJson(const Result& result, const OutputRow& row,
   if (figures.host_nanoseconds > 0) {
     json["host_time"] = options.Scaled(figures.host_nanoseconds, row.statistic);
   }
+  if (figures.samples > 0) json["samples"] = figures.samples;
+  if (figures.precision) json["precision"] = *figures.precision;
   for (const Metric& metric : figures.metrics) json[metric.key] = metric.value;
   for (const Metric& metric : figures.metrics) {
     if (!metric.unit.empty()) json["units"][metric.key] = metric.unit;

@@ -132,12 +132,19 @@ void Sampler::Calibrate() {
                   : 1,
       .max_repeats = max_repeats_,
       .part_at = part_at_};
-  batch_ = xbench::Calibrate(
-      workload_, goal, [&](Batch& batch) { return RunUnderLoad(batch).jobs; });
+  std::optional<Batch> last;
+  batch_ = xbench::Calibrate(workload_, goal, [&](Batch& batch) {
+    Timings timings = RunUnderLoad(batch);
+    last = batch;
+    return std::move(timings.jobs);
+  });
+  tried_in_full_ = last && last->repeats == batch_.repeats &&
+                   last->legs == batch_.legs &&
+                   last->own_repeats == batch_.own_repeats;
 }
 
 void Sampler::WarmUp(const std::function<bool()>& cancelled) {
-  for (int i = 0; i < workload_.options.warmups; ++i) {
+  for (int i = tried_in_full_ ? 1 : 0; i < workload_.options.warmups; ++i) {
     if (cancelled && cancelled()) return;
     RunUnderLoad(batch_);
   }

@@ -73,6 +73,8 @@ class Sampler {
   Batch batch_;
   std::map<int, int64_t> repeats_run_;  // By position, of the reads.
   int load_extensions_ = 0;  // Since the loads last covered a sample.
+  // The last trial was a whole sample, and so the first of the warm-up.
+  bool tried_in_full_ = false;
 };
 
 }  // namespace xbench

@@ -12,8 +12,6 @@ namespace {
 using Flags = BenchmarkFlags;
 using Text = const std::string&;
 
-// The default time for a benchmark is short, because its figures repeat well
-// and a large machine has a thousand benchmarks.
 constexpr double kNegligibleSeconds = 1e-12;
 
 auto SetSwitch(bool Flags::* field) {
@@ -78,7 +76,7 @@ const std::vector<BenchmarkFlag>& BenchmarkFlagTable() {
       {"benchmark_list_tests", "", "List the benchmarks, and run none",
        SetSwitch(&Flags::list_tests)},
       {"benchmark_min_time", "SECONDS|COUNTx",
-       "Timed work per benchmark (default 0.03s), or an exact count",
+       "Timed work per benchmark, or an exact count. Unset: until the figure is precise",
        SetMinTime},
       {"benchmark_min_warmup_time", "SECONDS", "Further untimed work first",
        [](Flags& flags, Text text) {
@@ -128,7 +126,7 @@ const std::vector<BenchmarkFlag>& BenchmarkFlagTable() {
 void InitializeBenchmarkLibrary(const BenchmarkFlags& flags,
                                 bool fixed_iterations) {
   const double seconds =
-      fixed_iterations ? 0 : flags.min_seconds.value_or(kDefaultMinSeconds);
+      fixed_iterations ? 0 : flags.min_seconds.value_or(0);
   // Google Benchmark keeps a pointer to the first argument. Flags that the
   // suite handles itself are reset here, because Google Benchmark has read them
   // from the environment too.

@@ -16,8 +16,6 @@ namespace xbench {
 
 enum class Format { kConsole, kJson, kCsv };
 
-inline constexpr double kDefaultMinSeconds = 0.03;
-
 struct BenchmarkFlags {
   std::string filter;
   bool list_tests = false;

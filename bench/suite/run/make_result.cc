@@ -1,6 +1,9 @@
 #include "bench/suite/run/make_result.h"
 
+#include <fmt/core.h>
+
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "fixtures/label.h"
@@ -55,7 +58,8 @@ Figures FiguresOf(const std::vector<Transfer>& transfers, const Sample& sample,
 
 }  // namespace
 
-Result MakeResult(const RawResult& raw, bool keep_samples) {
+Result MakeResult(const RawResult& raw, bool keep_samples,
+ const std::vector<int>& percentiles) {
   const Case& planned = *raw.what;
   const std::vector<Transfer>& transfers = planned.workload.transfers;
   Result result{.name = FullName(planned.name),
@@ -81,6 +85,13 @@ Result MakeResult(const RawResult& raw, bool keep_samples) {
     for (const auto& [key, value] : series.counters) {
       figures.metrics.push_back({key, UnitOf(key), value});
     }
+    for (const int percent : std::set(percentiles.begin(), percentiles.end())) {
+      figures.metrics.push_back(
+          {fmt::format("sample_p{}_ns", percent), "ns",
+           1e9 * series.times.seconds.Percentile(percent)});
+    }
+    figures.samples = series.sample_count;
+    figures.precision = series.Precision();
     result.sample_count += series.sample_count;
     if (!keep_samples) continue;
     AddTimes(transfers, series.times, marks, *times);

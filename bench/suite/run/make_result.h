@@ -10,7 +10,9 @@ namespace xbench {
 
 // The result refers to the raw result's case. With `keep_samples`, it has the
 // figures of each sample too.
-Result MakeResult(const RawResult& raw, bool keep_samples);
+// Each of `percentiles` of the samples' times becomes a metric.
+Result MakeResult(const RawResult& raw, bool keep_samples,
+ const std::vector<int>& percentiles = {});
 
 }  // namespace xbench
 

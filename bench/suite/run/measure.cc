@@ -71,7 +71,7 @@ Measurer::Measurer(const CommandLine& command, const Topology& topology,
       file_(command.flags.out, /*launched=*/!topology.ranks.empty()),
       dump_(command.settings.lines.dump_file, "TB_DUMP_CFG_FILE") {
   if (!flags().context.empty()) report_.Json(Sink::kFile);
-  InitializeBenchmarkLibrary(flags(), command.settings.FixedLength());
+  InitializeBenchmarkLibrary(flags(), command.settings.FixedLength() || !flags().min_seconds);
   if (command.settings.telemetry) runner.EnableProbes();
   report_.hosts = runner.Profile();
   CatchSignals();
@@ -96,7 +96,11 @@ const std::vector<Result>& Measurer::Run(std::vector<Case> cases) {
       report_.topology, runner_, batch.cases,
       {.iterations = settings.iterations,
        .run_seconds = settings.run_seconds,
-       .min_seconds = flags().min_seconds.value_or(kDefaultMinSeconds),
+       .least_samples = flags().min_seconds ? 0
+                        : settings.display.percentiles.empty()
+                            ? kLeastSamples
+                            : kSamplesForPercentiles,
+       .min_seconds = flags().min_seconds.value_or(0),
        .prewarm_seconds = settings.prewarm_milliseconds / 1e3,
        .repetitions = flags().repetitions,
        .cancelled =
@@ -132,7 +136,8 @@ const std::vector<Result>& Measurer::Run(std::vector<Case> cases) {
         whole ? std::nullopt : registration.SoFar(position);
     Result& result = batch.results[position];
     const int64_t index = result.index;
-    result = MakeResult(part ? *part : raw, view_.NeedsSamples());
+    result = MakeResult(part ? *part : raw, view_.NeedsSamples(),
+ settings.display.percentiles);
     result.index = index;
     result.telemetry = telemetry_.Take(*raw.what);
     if (whole) ++finished_;
@@ -250,7 +255,8 @@ void Measurer::SaveSoFar(const Registration& registration) {
       if (!part || expected_again_.contains(FullName(part->what->name))) {
         continue;
       }
-      more.push_back(MakeResult(*part, /*keep_samples=*/false));
+      more.push_back(MakeResult(*part, /*keep_samples=*/false,
+ report_.command.settings.display.percentiles));
       more.back().index = results[i].index;
     }
     more.push_back(CutBy("it was killed, or is still running,"));

@@ -9,6 +9,7 @@
 #include "bench/suite/views/text.h"
 #include "bench/suite/views/topology_text.h"
 #include "bench/version.h"
+#include "fixtures/measurement.h"
 #include "fixtures/settings/table.h"
 
 namespace xbench {
@@ -54,6 +55,12 @@ std::string Notes(const Result& result, const OutputRow& row, bool color) {
   for (const Metric& metric : row.figures.metrics) {
     if (row.statistic) break;
     notes.push_back(fmt::format("{}={:.5g}", metric.key, metric.value));
+  }
+  if (const auto precision = row.figures.precision;
+      precision > kFairPrecision && row.figures.samples >= kLeastSamples) {
+    notes.push_back(
+        Paint(fmt::format("only within {:.0f}%", 100 * precision.value_or(0)),
+              kYellow, color));
   }
   for (const Mark mark : row.figures.marks.List()) {
     std::string words(ToString(mark));
