@@ -35,6 +35,7 @@ add_library(xbench_executors STATIC
   gpu/lanes/lane_plan.cc
   gpu/lanes/latency_lanes.cc
   gpu/lanes/move_lane.cc
+  gpu/lanes/scatter_lane.cc
   gpu/lanes/wait_report.cc
   gpu/pod.cc
   gpu/sharing.cc

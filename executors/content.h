@@ -42,6 +42,10 @@ struct Content {
   int terms = 1;
   uint32_t nodes = 1;
   FillStyle style;
+  // If not 0, the first `pieces` pieces of a kSum have changed places, as
+  // SourcePiece says.
+  uint32_t pieces = 0;
+  uint32_t piece_words = 0;
 };
 
 // A NaN, which no sum of random sources can be.
@@ -113,6 +117,38 @@ constexpr uint32_t NextNode(uint32_t node, uint32_t nodes) {
   return node;
 }
 
+// A permutation of 0 to `count` - 1 for each `seed`. Every step can be undone
+// modulo a power of two, and values beyond `count` are passed over.
+constexpr uint32_t Permute(uint32_t index, uint32_t count, uint32_t seed) {
+  unsigned bits = 1;
+  while (bits < 32 && (count - 1) >> bits != 0) ++bits;
+  const uint32_t mask = ~0U >> (32 - bits);
+  do {
+    for (uint32_t round = 0; round < 3; ++round) {
+      index = (index * 0x2C1B3C6D + Scramble(seed + round)) & mask;
+      index ^= index >> ((bits + 1) / 2);
+    }
+  } while (index >= count);
+  return index;
+}
+
+// A scatter's `turn`th move fills this piece of the destination,
+constexpr uint32_t DestinationPiece(uint32_t turn, uint32_t pieces) {
+  return Permute(turn, pieces, 0x100);
+}
+// and that piece comes from this one of the source.
+constexpr uint32_t SourcePiece(uint32_t destination, uint32_t pieces) {
+  return Permute(destination, pieces, 0x200);
+}
+
+// Where word `index` of `content` was before its pieces changed places.
+constexpr uint64_t IndexInSource(const Content& content, uint64_t index) {
+  if (index >= uint64_t{content.pieces} * content.piece_words) return index;
+  const auto piece = static_cast<uint32_t>(index / content.piece_words);
+  return uint64_t{SourcePiece(piece, content.pieces)} * content.piece_words +
+         index % content.piece_words;
+}
+
 constexpr uint32_t WordAt(const Content& content, uint64_t index) {
   switch (content.kind) {
     case Content::Kind::kConstant:
@@ -128,6 +164,7 @@ constexpr uint32_t WordAt(const Content& content, uint64_t index) {
     case Content::Kind::kSum:
       break;
   }
+  index = IndexInSource(content, index);
   uint32_t sum = SourceWord(content.style, content.key, index);
   for (int term = 1; term < content.terms; ++term) {
     sum = AddWords(sum, SourceWord(content.style, content.key + term, index));

@@ -91,7 +91,8 @@ std::optional<EngineRow> Describe(Engine engine) {
                        .letter = 'B',
                        .name = "batch",
                        .title = "BMA",
-                       .copy_engine = true};
+                       .copy_engine = true,
+                       .batched = true};
     case Engine::kNicWrite:
       return EngineRow{.kind = DeviceKind::kNic,
                        .letter = 'I',
@@ -106,6 +107,55 @@ std::optional<EngineRow> Describe(Engine engine) {
                        .title = "NIC",
                        .sub_index = SubIndex::kPeerNic,
                        .pulls = true};
+    case Engine::kGfxScatter:
+      return EngineRow{.kind = DeviceKind::kGpu,
+                       .letter = 'G',
+                       .modifier = "scatter",
+                       .name = "gfx_scatter",
+                       .title = "GPU",
+                       .scatters = true};
+    case Engine::kDmaScatter:
+      return EngineRow{.kind = DeviceKind::kGpu,
+                       .letter = 'D',
+                       .modifier = "scatter",
+                       .name = "dma_scatter",
+                       .title = "DMA",
+                       .has_sub_executors = false,
+                       .copy_engine = true,
+                       .scatters = true};
+    case Engine::kDmaBatchScatter:
+      return EngineRow{.kind = DeviceKind::kGpu,
+                       .letter = 'B',
+                       .modifier = "scatter",
+                       .name = "batch_scatter",
+                       .title = "BMA",
+                       .has_sub_executors = false,
+                       .copy_engine = true,
+                       .batched = true,
+                       .scatters = true};
+    case Engine::kCpuTimedChase:
+      return EngineRow{.kind = DeviceKind::kCpu,
+                       .letter = 'C',
+                       .modifier = "timedchase",
+                       .name = "timed_chase",
+                       .title = "CPU",
+                       .action = Action::kChase,
+                       .has_sub_executors = false};
+    case Engine::kGfxTimedChase:
+      return EngineRow{.kind = DeviceKind::kGpu,
+                       .letter = 'G',
+                       .modifier = "timedchase",
+                       .name = "timed_chase",
+                       .title = "GPU",
+                       .action = Action::kChase,
+                       .has_sub_executors = false};
+    case Engine::kGfxCompute:
+      return EngineRow{.kind = DeviceKind::kGpu,
+                       .letter = 'G',
+                       .modifier = "compute",
+                       .name = "compute",
+                       .title = "GPU",
+                       .action = Action::kCall};
   }
   return std::nullopt;
 }

@@ -38,6 +38,14 @@ enum class Engine {
   // of a write, and at the destination of a read.
   kNicWrite,
   kNicRead,
+  // Many pieces of Transfer::piece_bytes, in a random order at both ends.
+  kGfxScatter,       // One kernel over a table of them.
+  kDmaScatter,       // A copy call for each.
+  kDmaBatchScatter,  // One call for all.
+  // Chases that also time single loads, for their percentiles.
+  kCpuTimedChase,
+  kGfxTimedChase,
+  kGfxCompute,  // A kernel that keeps the arithmetic units busy.
 };
 
 // What one repeat of a transfer does. All but kMove measure a latency.
@@ -71,6 +79,8 @@ struct EngineRow {
   std::vector<PlaceKind> accepts = {PlaceKind::kHost, PlaceKind::kGpu};
   // Set if another back end runs it than that of its kind of device.
   std::optional<Backend> backend;
+  bool batched = false;   // It needs the runtime's call for many copies.
+  bool scatters = false;  // It moves pieces of Transfer::piece_bytes.
 };
 
 const std::vector<EngineRow>& EngineRows();

@@ -41,6 +41,29 @@ bool TileHoldsNan(const FillStyle& fill) {
   return false;
 }
 
+Refusal WhyNotThesePieces(const Transfer& transfer) {
+  constexpr uint64_t kMostPieces = 1 << 22;
+  const uint64_t piece = transfer.piece_bytes;
+  if (!RowOf(transfer.engine).scatters) {
+    return piece == 0 ? Refusal() : "only a scatter has a piece size";
+  }
+  if (transfer.sources.size() != 1 || transfer.destinations.size() != 1) {
+    return "a scatter has one source and one destination";
+  }
+  if (piece < kLeastPieceBytes || piece > kMostPieceBytes ||
+      piece % kWordBytes != 0) {
+    return fmt::format(
+        "a piece is a multiple of 4 bytes from 256 to 16M, not {}", piece);
+  }
+  if (transfer.bytes / piece < 2 || transfer.bytes / piece > kMostPieces) {
+    return fmt::format(
+        "a scatter has 2 to {} pieces, so with pieces of {} bytes, choose a "
+        "size from {} to {}",
+        kMostPieces, piece, 2 * piece, kMostPieces * piece);
+  }
+  return std::nullopt;
+}
+
 Refusal WhyNotThisShape(const Transfer& transfer, const RunOptions& options) {
   constexpr uint64_t kChainNodeBytes = kChainNodeWords * kWordBytes;
   const size_t sources = transfer.sources.size();
@@ -77,7 +100,7 @@ Refusal WhyNotThisShape(const Transfer& transfer, const RunOptions& options) {
     return "this fill pattern holds a NaN, so its sums cannot be validated; "
            "choose another pattern";
   }
-  return std::nullopt;
+  return WhyNotThesePieces(transfer);
 }
 
 }  // namespace
@@ -98,6 +121,10 @@ Content Executor::ResultOf(const BoundTransfer& bound, Content sources) const {
     return {.kind = Content::Kind::kRamp, .key = bound.ramp_key};
   }
   sources.terms = static_cast<int>(bound.sources.size());
+  if (const uint64_t piece = bound.transfer.piece_bytes; piece > 0) {
+    sources.pieces = static_cast<uint32_t>(bound.transfer.bytes / piece);
+    sources.piece_words = static_cast<uint32_t>(piece / kWordBytes);
+  }
   return sources;
 }
 

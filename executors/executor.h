@@ -97,7 +97,8 @@ class Executor {
 
   // What each destination should hold afterwards, or what a read should have
   // read. `sources` is what the first source holds; each further one has the
-  // next key. By default, it is their sum, or a ramp if there are none.
+  // next key. By default, it is their sum, in the order of a scatter's
+  // pieces, or a ramp if there are none.
   virtual Content ResultOf(const BoundTransfer& bound, Content sources) const;
 
   // The rest is for an executor that reaches other ranks; see connection.h. By

@@ -17,6 +17,9 @@ namespace xbench {
 
 inline constexpr int kMaxBuffers = 8;  // Sources, and also destinations.
 inline constexpr uint64_t kWordBytes = 4;
+inline constexpr uint64_t kLeastPieceBytes = 256;
+inline constexpr uint64_t kMostPieceBytes = 16 << 20;
+
 // How a transfer's repeats follow each other.
 enum class Pace {
   kQueued,  // Back to back.
@@ -42,6 +45,9 @@ struct Transfer {
   Pace pace = Pace::kQueued;
   int laps = 1;        // A ping-pong's round trips in one repeat.
   int rank = kNoRank;  // Of `device`.
+  // For an engine that scatters. What is left of `bytes` is a last, shorter
+  // piece.
+  uint64_t piece_bytes = 0;
 
   auto operator<=>(const Transfer&) const = default;
 };

@@ -53,7 +53,7 @@ XBENCH_FIELDS(Omission, what, why)
 XBENCH_FIELDS(Topology, host, planned, nodes, gpus, links, nics, quota,
               omissions, pod, no_fabric, ranks)
 XBENCH_FIELDS(Transfer, sources, engine, device, destinations, bytes, count,
-              sub_index, pace, laps, rank)
+              sub_index, pace, laps, rank, piece_bytes)
 XBENCH_FIELDS(GpuOptions, block_size, unroll, word_size, wave_order,
               block_order, non_temporal, warps, single_team, specialized,
               single_stream, bulk_block, bulk_shared, flag_stride, spin_limit,

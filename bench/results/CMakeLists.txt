@@ -2,6 +2,8 @@
 add_library(xbench_results STATIC
   axes/axes_json.cc
   burn_in.cc
+  curves/loaded.cc
+  curves/scatter.cc
   cut_run.cc
   date.cc
   json_input.cc

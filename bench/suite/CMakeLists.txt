@@ -37,6 +37,7 @@ add_library(xbench_suite_lib STATIC
   tables/collective_tables.cc
   tables/grid_tables.cc
   tables/latency_tables.cc
+  tables/loaded_tables.cc
   tables/matrices.cc
   tables/outcome.cc
   tables/pair_tables.cc
@@ -48,6 +49,7 @@ add_library(xbench_suite_lib STATIC
   views/cluster_text.cc
   views/console_view.cc
   views/network_text.cc
+  views/scatter_table.cc
   views/summary.cc
   views/sweep_fit.cc
   views/text.cc

@@ -5,6 +5,7 @@
 #include <deque>
 #include <utility>
 
+#include "executors/host/histogram.h"
 #include "executors/host/threaded_job.h"
 #include "executors/memory/loops/kernels.h"
 
@@ -48,7 +49,8 @@ struct alignas(128) Part {
   bool chase = false;
   CpuTask task;
   Method method;
-  uint32_t checksum = 0;  // Or the node that a chase stands on.
+  uint32_t checksum = 0;            // Or the node that a chase stands on.
+  Histogram* load_times = nullptr;  // For a timed chase.
 };
 
 // A thread looks whether it is overdue after so much work, a fraction of a
@@ -68,6 +70,28 @@ void Chase(Part& part, int64_t loads) {
   part.checksum = node;
 }
 
+// Reading the clock takes a fifth as long as a load, so only a few are timed.
+void TimedChase(Part& part, int64_t loads) {
+  constexpr int64_t kLoadsPerTimed = 128;
+  const volatile uint32_t* chain = part.task.sources[0];
+  for (; loads >= kLoadsPerTimed && !Worker::Overdue();
+       loads -= kLoadsPerTimed) {
+    Chase(part, kLoadsPerTimed - 1);
+    // No node has this number, and the shift gives 0. They make the processor
+    // wait: the clock for each load, and the timed load for the clock.
+    if (part.checksum == UINT32_MAX) return;
+    const Clock::time_point before = Clock::now();
+    const Clock::time_point start = Clock::now();
+    part.checksum = chain[uint64_t{part.checksum} * kChainNodeWords +
+                          ((start - before).count() >> 62)];
+    if (part.checksum == UINT32_MAX) return;
+    const std::chrono::nanoseconds time =
+        (Clock::now() - start) - (start - before);
+    part.load_times->Add(std::max<int64_t>(0, time.count()));
+  }
+  Chase(part, loads);
+}
+
 void Move(const CpuKernels& kernels, const CpuTask& task, Part& part,
           int64_t repeats) {
   const std::atomic<bool>& overdue = Worker::Overdue();
@@ -85,6 +109,7 @@ void Move(const CpuKernels& kernels, const CpuTask& task, Part& part,
 }
 
 void RunPart(const CpuKernels& kernels, Part& part, int64_t repeats) {
+  if (part.load_times != nullptr) return TimedChase(part, repeats);
   if (part.chase) return Chase(part, repeats);
   const CpuTask& task = part.task;
   if (task.count <= kWordsPerLook) {
@@ -137,6 +162,9 @@ class CpuJob : public ThreadedJob {
         Part& part = parts_.emplace_back(
             Part{bound.position, chase, TaskFor(bound, share),
                  methods_[bound.position].front()});
+        if (transfer.engine == Engine::kCpuTimedChase) {
+          part.load_times = &load_times_.emplace_back();
+        }
         AddThread({team[thread],
                    {bound.position},
                    [&kernels, &part](int64_t repeats, Clock::time_point) {
@@ -152,6 +180,7 @@ class CpuJob : public ThreadedJob {
       evidence.checksums[part.position] += part.checksum;
       if (!part.chase) part.checksum = 0;
     }
+    for (Histogram& times : load_times_) times.MoveInto(evidence.counters);
     return evidence;
   }
 
@@ -185,7 +214,8 @@ class CpuJob : public ThreadedJob {
   }
 
  private:
-  std::deque<Part> parts_;  // The threads point into it.
+  std::deque<Part> parts_;            // The threads point into it.
+  std::deque<Histogram> load_times_;  // And the parts into this.
   std::map<int, std::vector<Method>> methods_;
   uint64_t largest_bytes_ = 0;
 };

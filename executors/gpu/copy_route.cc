@@ -34,8 +34,11 @@ bool CopiedByCpu(const Gpu& gpu, const Transfer& transfer) {
 bool StreamUsesKernel(const Topology& topology, const Transfer& transfer,
                       Place to, const GpuOptions& options) {
   const CopyHabits& habits = ExecutingGpu(topology, transfer).copy_habits;
-  const bool batch = transfer.engine == Engine::kDmaBatch;
-  const uint64_t bytes = transfer.bytes / (batch ? transfer.sub_executors : 1);
+  const bool batch = RowOf(transfer.engine).batched;
+  const uint64_t bytes =
+      transfer.piece_bytes > 0
+          ? transfer.piece_bytes
+          : transfer.bytes / (batch ? transfer.sub_executors : 1);
   if (bytes <= habits.kernel_bytes) return true;
   const CopyEnds ends = EndsOf(topology, transfer, to);
   if (ends == CopyEnds::kFromHost || ends == CopyEnds::kToHost) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "executors/gpu/copy_route.h"
@@ -46,6 +47,10 @@ std::unique_ptr<Lane> MakeLane(Machine& machine,
     case Engine::kDma:
     case Engine::kDmaBatch:
       return MakeCopyLane(machine, group[0], options);
+    case Engine::kGfxScatter:
+    case Engine::kDmaScatter:
+    case Engine::kDmaBatchScatter:
+      return MakeScatterLane(machine, group[0], options);
     case Engine::kGfxPing:
     case Engine::kGfxPong: {
       std::vector<BoundTransfer> others;
@@ -135,7 +140,8 @@ class GpuExecutor : public Executor {
   }
 
   bool HasDeviceClock(const Transfer& transfer) const override {
-    return transfer.pace != Pace::kRoundTrip;
+    return transfer.pace != Pace::kRoundTrip &&
+           !RowOf(transfer.engine).scatters;
   }
 
   bool ReachesOtherRanks() const override { return true; }
@@ -153,6 +159,9 @@ class GpuExecutor : public Executor {
   int DefaultSubExecutors(const Topology& topology, const Transfer& transfer,
                           const RunOptions& options) const override {
     constexpr uint64_t kPieces = 8;
+    // So many on each unit that the last, half-empty wave of them matters
+    // little.
+    constexpr int kComputeBlocksEach = 128;
     const Topology& machine = topology.Rank(transfer.rank);
     switch (transfer.engine) {
       case Engine::kGfx:
@@ -161,6 +170,11 @@ class GpuExecutor : public Executor {
       case Engine::kDmaBatch:
         return static_cast<int>(std::clamp<uint64_t>(
             transfer.bytes / options.block_bytes, 1, kPieces));
+      case Engine::kGfxScatter:
+        return DefaultScatterBlocks(transfer, options);
+      case Engine::kGfxCompute:
+        return kComputeBlocksEach *
+               std::max(1, machine.gpus[transfer.device].compute_units);
       case Engine::kGfxClock:
         return std::max(1, machine.gpus[transfer.device].compute_units);
       default:
@@ -171,16 +185,18 @@ class GpuExecutor : public Executor {
   Jobs Prepare(Machine& machine, const std::vector<BoundTransfer>& transfers,
                const RunOptions& options) const override {
     const Topology& topology = machine.topology();
-    std::map<std::pair<int, Pace>, Lanes> by_gpu;
+    // Scatters stay apart, or the others would lose the GPU's clock too.
+    std::map<std::tuple<int, Pace, bool>, Lanes> by_gpu;
     for (const std::vector<BoundTransfer>& group :
          BoundLanes(topology, transfers, options.gpu)) {
       const Transfer& transfer = group[0].transfer;
-      by_gpu[{topology.PhysicalGpu(transfer.device), transfer.pace}].push_back(
-          MakeLane(machine, group, transfers, options));
+      by_gpu[{topology.PhysicalGpu(transfer.device), transfer.pace,
+              RowOf(transfer.engine).scatters}]
+          .push_back(MakeLane(machine, group, transfers, options));
     }
     Jobs jobs;
     for (auto& [key, lanes] : by_gpu) {
-      const auto [gpu, pace] = key;
+      const auto [gpu, pace, scatters] = key;
       const std::optional<int> near = topology.gpus[gpu].numa_node;
       const std::vector<int> cpus =
           near ? topology.FindNode(*near)->cpus : std::vector<int>();

@@ -85,15 +85,21 @@ Refusal WhyNotCopyEngine(const Topology& topology, const Transfer& transfer,
         "elsewhere; name the GPU at either end",
         transfer.device);
   }
-  if (transfer.engine == Engine::kDmaBatch) {
-    if (!gpu.features.batched_copy) {
-      return "batched copies need a build with CUDA 12.8 or ROCm 7.1, or later";
+  if (transfer.engine != Engine::kDma) {
+    if (RowOf(transfer.engine).batched && !gpu.features.batched_copy) {
+      return std::string(
+                 "batched copies need a build with CUDA 12.8 or ROCm 7.1, or "
+                 "later") +
+             (transfer.piece_bytes > 0 ? "; --scatter-calls=each or D@scatter "
+                                         "makes a call for each piece"
+                                       : "");
     }
     if (StreamUsesOtherEngine(topology, transfer)) {
-      return "HIP would give this batch to the other GPU's copy engine; name "
+      return "HIP would give these pieces to the other GPU's copy engine; name "
              "that GPU as the executor";
     }
-    if (transfer.sub_index >= 0) return "a batched copy takes no sub-index";
+    if (transfer.sub_index >= 0)
+      return "a batched copy or a scatter takes no sub-index";
     if (transfer.sub_executors > kMaxPieces) {
       return fmt::format("a batch has at most {} pieces", kMaxPieces);
     }
@@ -230,6 +236,7 @@ Refusal WhyNotOnGpu(const Topology& topology, const Transfer& transfer,
     return WhyNotMove(topology, transfer, options.gpu);
   if (engine == Engine::kGfxBulk)
     return WhyNotBulk(*gpu, transfer, options.gpu);
+  if (engine == Engine::kGfxScatter) return std::nullopt;
   if (engine != Engine::kGfxEmpty && transfer.pace != Pace::kQueued) {
     return "this kernel times its own loop, so it takes no pace";
   }
@@ -239,7 +246,7 @@ Refusal WhyNotOnGpu(const Topology& topology, const Transfer& transfer,
              "source";
     }
   } else if (!IsChase(engine) && !PlacesOf(transfer).empty()) {
-    return "an empty or clock kernel has no source and no destination";
+    return "an empty, clock or compute kernel has no source and no destination";
   }
   return std::nullopt;
 }

@@ -125,10 +125,44 @@ struct BulkCall {
   WaitReport* report = nullptr;
 };
 
+struct alignas(16) ScatterPiece {
+  const uint32_t* from;
+  uint32_t* to;
+};
+
+// A block moves one tile of the pieces, as if they lay end to end. Where there
+// are fewer blocks than tiles, each is larger and loops.
+inline constexpr uint32_t kScatterTileAccesses = 256;
+
+struct ScatterCall {
+  uint32_t blocks = 0;
+  uint32_t access_words = 0;    // 1 or 4.
+  uint32_t piece_accesses = 0;  // The last piece may have fewer.
+  uint64_t accesses = 0;
+  const ScatterPiece* pieces = nullptr;
+};
+
 struct ChaseCall {
   const uint32_t* chain = nullptr;
   uint32_t* node = nullptr;  // Where to start, and where it stopped.
   int64_t loads = 0;
+};
+
+inline constexpr uint32_t kMostTimedLoads = 1 << 14;
+
+// Ticks of a clock whose rate is unknown.
+struct TimedChaseCall {
+  ChaseCall chase;
+  // That of load n is at n % kMostTimedLoads. The first load's is too short.
+  uint32_t* load_ticks = nullptr;
+  Atomic64* all_ticks = nullptr;
+};
+
+// Every thread makes the same number of multiplications and additions.
+struct ComputeCall {
+  uint32_t blocks = 0;
+  float factor = 0;       // Below 1. The compiler must not know it.
+  float* sink = nullptr;  // Written if a sum is negative, which none is.
 };
 
 // One half of a ping-pong. Lap n stores FlagValue(n) at word FlagWord(n).
@@ -216,9 +250,10 @@ struct ChecksumCall {
   uint32_t* sum = nullptr;
 };
 
-using KernelCall = std::variant<MoveCall, FusedMoveCall, BulkCall, ChaseCall,
-                                FlagCall, EmptyCall, ClockCall, GateCall,
-                                FillCall, CompareCall, ChecksumCall>;
+using KernelCall =
+    std::variant<MoveCall, FusedMoveCall, BulkCall, ChaseCall, FlagCall,
+                 EmptyCall, ClockCall, GateCall, FillCall, CompareCall,
+                 ChecksumCall, ScatterCall, TimedChaseCall, ComputeCall>;
 
 }  // namespace xbench
 

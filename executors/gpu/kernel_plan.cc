@@ -187,6 +187,27 @@ int DefaultBlocks(const Topology& topology, const Transfer& transfer,
   return static_cast<int>(std::min({blocks, tiles, uint64_t{kMaxBlocks}}));
 }
 
+ScatterCall PlanScatter(const Transfer& transfer, const RunOptions& options) {
+  constexpr uint64_t kWideBytes = 16;
+  const uint64_t access =
+      (transfer.bytes | transfer.piece_bytes | options.byte_offset) %
+                  kWideBytes ==
+              0
+          ? kWideBytes
+          : kWordBytes;
+  return {
+      .blocks = static_cast<uint32_t>(transfer.sub_executors),
+      .access_words = static_cast<uint32_t>(access / kWordBytes),
+      .piece_accesses = static_cast<uint32_t>(transfer.piece_bytes / access),
+      .accesses = transfer.bytes / access};
+}
+
+int DefaultScatterBlocks(const Transfer& transfer, const RunOptions& options) {
+  return static_cast<int>(std::min<uint64_t>(
+      DivideUp(PlanScatter(transfer, options).accesses, kScatterTileAccesses),
+      kMaxBlocks));
+}
+
 BodySplit SplitBody(const RunOptions& options, uint64_t bytes, int word_size) {
   const uint64_t words = bytes / kWordBytes;
   const uint64_t head =

@@ -51,6 +51,10 @@ uint64_t LaunchThreads(const Topology& topology,
 int DefaultBlocks(const Topology& topology, const Transfer& transfer,
                   const GpuOptions& options);
 
+// For kGfxScatter: everything but the table.
+ScatterCall PlanScatter(const Transfer& transfer, const RunOptions& options);
+int DefaultScatterBlocks(const Transfer& transfer, const RunOptions& options);
+
 // A buffer's words before, in and after its aligned body.
 struct BodySplit {
   uint32_t head_words;

@@ -90,17 +90,21 @@ bool FitsInCache(const Topology& topology,
   });
 }
 
-uint64_t DefaultBytes(const Topology& topology, const Transfer& transfer) {
+uint64_t BytesBeyondCache(const Topology& topology, const Transfer& transfer) {
   constexpr uint64_t kCacheMultiple = 4;
   constexpr uint64_t kLargest = uint64_t{1} << 36;
-  uint64_t bytes = std::ranges::any_of(PlacesOf(transfer), &Place::OnHost)
-                       ? uint64_t{256} << 20
-                       : uint64_t{1} << 30;
+  uint64_t bytes = uint64_t{256} << 20;
   while (bytes / kCacheMultiple < CacheBytes(topology, transfer) &&
          bytes < kLargest) {
     bytes *= 2;
   }
   return bytes;
+}
+
+uint64_t DefaultBytes(const Topology& topology, const Transfer& transfer) {
+  const bool on_host = std::ranges::any_of(PlacesOf(transfer), &Place::OnHost);
+  return std::max(on_host ? 0 : uint64_t{1} << 30,
+                  BytesBeyondCache(topology, transfer));
 }
 
 bool StagedThroughHost(const Topology& topology, const Transfer& transfer) {

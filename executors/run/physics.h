@@ -27,8 +27,9 @@ uint64_t CacheBytes(const Topology& topology, const Transfer& transfer);
 bool FitsInCache(const Topology& topology,
                  const std::vector<Transfer>& transfers);
 
-// 256 MiB, or 1 GiB within and between GPUs; doubled until it is four times
-// the executor's cache.
+// 256 MiB, doubled until it is four times the executor's cache.
+uint64_t BytesBeyondCache(const Topology& topology, const Transfer& transfer);
+// That, but at least 1 GiB unless a buffer is in host memory.
 uint64_t DefaultBytes(const Topology& topology, const Transfer& transfer);
 
 // A DMA copy between GPUs that the runtime must pass through host memory.

@@ -5,7 +5,7 @@
 #include <arpa/inet.h>
 #include <gtest/gtest.h>
 
-#include "executors/rdma/jobs/histogram.h"
+#include "executors/host/histogram.h"
 #include "topology/error.h"
 
 namespace xbench {

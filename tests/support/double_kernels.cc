@@ -58,6 +58,33 @@ class Kernels {
     return true;
   }
 
+  // Every 50th load takes three times as long as the others.
+  bool Run(const TimedChaseCall& call) {
+    Atomic64& all = *Reach(call.all_ticks) = 0;
+    uint32_t* ticks = Reach(call.load_ticks);
+    for (int64_t i = 0; i < call.chase.loads; ++i) {
+      all += ticks[i % kMostTimedLoads] = i % 50 == 49 ? 300 : 100;
+    }
+    return Run(call.chase);
+  }
+
+  bool Run(const ScatterCall& call) {
+    if (gpu_.fault == Fault::kHang) return false;
+    const ScatterPiece* piece = Reach(call.pieces);
+    for (uint64_t done = 0; done < call.accesses;
+         done += call.piece_accesses, ++piece) {
+      if (Drops(piece->to)) continue;
+      std::memcpy(
+          Reach(piece->to), Reach(piece->from),
+          std::min<uint64_t>(call.piece_accesses, call.accesses - done) *
+              call.access_words * kWordBytes);
+    }
+    if (gpu_.fault == Fault::kFlipBit) *Reach(Reach(call.pieces)->to) ^= 1;
+    return true;
+  }
+
+  static bool Run(const ComputeCall& /*call*/) { return true; }
+
   bool Run(const FlagCall& call) {
     Atomic64* stamps = Reach(call.stamps);
     if (laps_done_.empty()) stamps[0] = 0;
@@ -227,6 +254,12 @@ double KernelSeconds(const DoubleGpu& gpu, const DoubleConfig& config,
         bulk->body_bytes + (bulk->head_words + bulk->tail_words) * kWordBytes;
   } else if (const auto* chase = std::get_if<ChaseCall>(&call)) {
     accesses = chase->loads;
+  } else if (const auto* timed = std::get_if<TimedChaseCall>(&call)) {
+    accesses = timed->chase.loads;
+  } else if (const auto* scatter = std::get_if<ScatterCall>(&call)) {
+    bytes = scatter->accesses * scatter->access_words * kWordBytes;
+  } else if (const auto* compute = std::get_if<ComputeCall>(&call)) {
+    accesses = compute->blocks;
   } else if (const auto* clock = std::get_if<ClockCall>(&call)) {
     accesses = clock->reads;
   } else if (const auto* flags = std::get_if<FlagCall>(&call)) {

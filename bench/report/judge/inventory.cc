@@ -140,8 +140,19 @@ Path Inventory::PathOf(const Result& result) const {
   }
   path = Trace(endpoints, result.transfers, std::move(path));
 
+  // A scatter goes at the pace of the host that submits it, and a load takes
+  // another share of the path in every run.
+  const bool wanders =
+      std::ranges::any_of(result.transfers, [](const Transfer& each) {
+        return each.piece_bytes > 0 || IsBackground(each);
+      });
+  if (wanders) {
+    path.uses_host = true;
+    path.wiring_known = false;
+  }
+
   // Files from before host_link was recorded show it by the ceiling.
-  if (path.link == Link::kHostPcie && path.owners.size() == 1) {
+  if (path.link == Link::kHostPcie && path.owners.size() == 1 && !wanders) {
     const RunContext::PcieLink& pcie = Describe(path.owners.front()).link;
     const double most = std::ldexp(kFirstLaneRate * pcie.max_width,
                                    pcie.max_generation - (two_way ? 0 : 1));

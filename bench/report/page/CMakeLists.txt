@@ -9,7 +9,7 @@ add_custom_command(
 
 # Building the dashboard. commands.cc belongs to the program.
 add_library(xbench_page STATIC
-  burn_in_data.cc dashboard.cc host_data.cc host_record.cc page_files.cc
+  burn_in_data.cc curve_data.cc dashboard.cc host_data.cc host_record.cc page_files.cc
   troubles.cc ${CMAKE_CURRENT_BINARY_DIR}/page.cc)
 target_link_libraries(xbench_page
   PUBLIC xbench_report_lib

@@ -134,6 +134,7 @@ json DescribeRuns(const HostRecord& host) {
                                     context.facts)},
          {"findings", checks[i].findings.size()},
          {"causes", causes},
+         {"curves", DescribeCurves(*runs[i])},
          {"stepCauses", step_causes[i]}});
   }
   return out;

@@ -26,6 +26,9 @@ nlohmann::json DescribeBurnIn(const RunRecord& run, const CheckResult& check);
 // five or fewer gives what rounding `value` would.
 double Shortened(double value);
 
+// Null if the run has no scatter and no load.
+nlohmann::json DescribeCurves(const RunRecord& run);
+
 }  // namespace xbench::report
 
 #endif  // XBENCH_BENCH_REPORT_PAGE_PAGE_DATA_H_

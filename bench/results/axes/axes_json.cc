@@ -54,6 +54,7 @@ ordered_json TransferAsJson(const Transfer& transfer) {
                          {"sub_executors", transfer.sub_executors}};
   if (transfer.sub_index >= 0) object["sub_index"] = transfer.sub_index;
   if (transfer.laps != 1) object["laps"] = transfer.laps;
+  if (transfer.piece_bytes > 0) object["piece_bytes"] = transfer.piece_bytes;
   return object;
 }
 
@@ -112,7 +113,9 @@ Transfer ReadTransfer(const json& object) {
       .pace = pace == PaceName(Pace::kQueued) ? Pace::kQueued
                                               : Known(FindPace(pace)),
       .laps = CountField(object, "laps").value_or(1),
-      .rank = executor.rank};
+      .rank = executor.rank,
+      .piece_bytes =
+          static_cast<uint64_t>(CountField(object, "piece_bytes").value_or(0))};
 }
 
 Axes ReadKnownAxes(const json& object) {

@@ -97,6 +97,10 @@ std::string WhyEmpty(const Plan& plan, const std::string& pattern,
                          each.name);
     }
   }
+  if (Mentions(lower, {"scatter", "piece"})) {
+    return "scattered pieces are measured with --piece-bytes, such as "
+           "--piece-bytes=4K,64K";
+  }
   if (Mentions(lower,
                {"pageable", "coherent", "uncached", "fine", "managed"})) {
     return "other memory kinds are measured with --host-memory and "
@@ -129,7 +133,7 @@ void WarnOfCrowdedCpus(const std::vector<Case>& cases,
   for (const Case& each : cases) {
     std::map<std::pair<int, int>, size_t> threads;
     for (const Transfer& transfer : each.workload.transfers) {
-      if (KindOf(transfer.engine) != DeviceKind::kCpu) continue;
+      if (BackendOf(transfer.engine) != Backend::kCpu) continue;
       const size_t cpus =
           topology.Rank(transfer.rank).FindNode(transfer.device)->cpus.size();
       size_t& own = threads[{transfer.rank, transfer.device}];

@@ -36,6 +36,9 @@ void Draw(const PingPongTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const LaunchTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const ClockTable& spec, const Outcome& outcome, Sheet& sheet);
 
+// loaded_tables.cc
+void Draw(const LoadedTable& spec, const Outcome& outcome, Sheet& sheet);
+
 // Each test's table has been shown, and RunHealthCheck shows the verdict.
 inline void Draw(const EachTestTable& /*spec*/, const Outcome& /*outcome*/,
                  Sheet& /*sheet*/) {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bench/report/check.h"
+#include "bench/suite/views/scatter_table.h"
 #include "bench/suite/views/summary.h"
 #include "bench/suite/views/text.h"
 #include "bench/suite/views/topology_text.h"
@@ -129,7 +130,8 @@ std::string ConsoleView::Finished(const Result& result,
 }
 
 std::string ConsoleView::Closing(const std::vector<Result>& results) {
-  return FormatMatrices(results) + FormatSweeps(results);
+  return FormatMatrices(results) + FormatScatters(results) +
+         FormatSweeps(results);
 }
 
 std::string ConsoleView::Verdict(const Report& report) {

@@ -7,16 +7,6 @@
 namespace xbench {
 namespace {
 
-// Readies `buffer` for the copy engines, and returns where the GPU sees it.
-// Without peer access it needs nothing: the runtime stages the copy.
-uint32_t* Expose(Machine& machine, int gpu, const Buffer& buffer) {
-  const Place place = buffer.place();
-  const bool reachable =
-      !place.OnGpu() || buffer.block->imported || place.index == gpu ||
-      machine.topology().FindLink(gpu, place.index)->peer_access;
-  return reachable ? machine.gpu(gpu).AddressOf(buffer) : buffer.words;
-}
-
 class CopyLane : public Lane {
  public:
   CopyLane(Machine& machine, const BoundTransfer& bound,

@@ -6,6 +6,7 @@ namespace xbench {
 
 void Apportion(Lane& lane, const std::vector<double>& legs, JobTiming& timing) {
   const std::vector<double> shares = lane.Finish();
+  lane.NoteSeconds(legs.back() - (legs.size() > 1 ? legs.end()[-2] : 0));
   for (size_t i = 0; i < shares.size(); ++i) {
     std::vector<double>& own = timing.legs[lane.positions()[i]] = legs;
     for (double& leg : own) leg *= shares[i];

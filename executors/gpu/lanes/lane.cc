@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "executors/gpu/lanes/wait_report.h"
+#include "executors/host/machine.h"
 
 namespace xbench {
 namespace {
@@ -30,6 +31,14 @@ Lane::Lane(GpuContext& context, const std::vector<BoundTransfer>& transfers,
   for (const BoundTransfer& bound : transfers) {
     positions_.push_back(bound.position);
   }
+}
+
+uint32_t* Lane::Expose(Machine& machine, int gpu, const Buffer& buffer) {
+  const Place place = buffer.place();
+  const bool reachable =
+      !place.OnGpu() || buffer.block->imported || place.index == gpu ||
+      machine.topology().FindLink(gpu, place.index)->peer_access;
+  return reachable ? machine.gpu(gpu).AddressOf(buffer) : buffer.words;
 }
 
 void Lane::Check(const DeviceArray<WaitReport>& report) const {

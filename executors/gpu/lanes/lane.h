@@ -38,12 +38,18 @@ class Lane {
   virtual std::vector<double> Finish() {
     return std::vector<double>(positions_.size(), 1.0);
   }
+  // Follows Finish, with the time of the sample's last Enqueue.
+  virtual void NoteSeconds(double /*seconds*/) {}
   virtual void AddEvidence(JobEvidence& /*evidence*/) {}
 
  protected:
   // Kernels on the stream keep to `options.cu_mask`.
   Lane(GpuContext& context, const std::vector<BoundTransfer>& transfers,
        const GpuOptions& options);
+
+  // Readies `buffer` for the copy engines of GPU `gpu`, and returns where that
+  // sees it. Without peer access it needs nothing: the runtime stages the copy.
+  static uint32_t* Expose(Machine& machine, int gpu, const Buffer& buffer);
 
   // Throws Error if a kernel left a report.
   void Check(const DeviceArray<WaitReport>& report) const;
@@ -67,7 +73,11 @@ std::unique_ptr<Lane> MakeBulkLane(Machine& machine, const BoundTransfer& bound,
 // kDma or kDmaBatch.
 std::unique_ptr<Lane> MakeCopyLane(Machine& machine, const BoundTransfer& bound,
                                    const RunOptions& options);
-// kGfxChase, kGfxEmpty or kGfxClock.
+// Any engine that scatters.
+std::unique_ptr<Lane> MakeScatterLane(Machine& machine,
+                                      const BoundTransfer& bound,
+                                      const RunOptions& options);
+// A chase, kGfxEmpty, kGfxClock or kGfxCompute.
 std::unique_ptr<Lane> MakeProbeLane(Machine& machine,
                                     const BoundTransfer& bound,
                                     const RunOptions& options);

@@ -1,8 +1,10 @@
 // The lanes of the kernels that measure a time and move no payload.
 
 #include <algorithm>
+#include <cmath>
 
 #include "executors/gpu/lanes/lane.h"
+#include "executors/host/histogram.h"
 #include "executors/host/machine.h"
 
 namespace xbench {
@@ -16,17 +18,75 @@ class ChaseLane : public Lane {
         chain_(gpu.AddressOf(bound.sources[0])),
         node_(gpu, {0}) {}
 
-  void Enqueue(int64_t repeats) override {
-    stream().Launch(ChaseCall{chain_, node_.data(), repeats});
-  }
+  void Enqueue(int64_t repeats) override { stream().Launch(CallFor(repeats)); }
   int64_t CommandsPerRepeat() const override { return 0; }
   void AddEvidence(JobEvidence& evidence) override {
     evidence.checksums[positions()[0]] = node_.Read()[0];
   }
 
+ protected:
+  ChaseCall CallFor(int64_t loads) const {
+    return {chain_, node_.data(), loads};
+  }
+
  private:
   const uint32_t* chain_;
   DeviceArray<uint32_t> node_;
+};
+
+class TimedChaseLane : public ChaseLane {
+ public:
+  TimedChaseLane(GpuContext& gpu, const BoundTransfer& bound,
+                 const GpuOptions& options)
+      : ChaseLane(gpu, bound, options),
+        load_ticks_(gpu, std::vector<uint32_t>(kMostTimedLoads)),
+        all_ticks_(gpu, {0}) {}
+
+  void Enqueue(int64_t repeats) override {
+    loads_ = repeats;
+    stream().Launch(TimedChaseCall{CallFor(repeats), load_ticks_.data(),
+                                   all_ticks_.data()});
+  }
+
+  // The kernel's whole time gives its clock's rate.
+  void NoteSeconds(double seconds) override {
+    const Atomic64 all = all_ticks_.Read()[0];
+    if (all == 0) return;
+    const double tick_ns = 1e9 * seconds / static_cast<double>(all);
+    const std::vector<uint32_t> ticks = load_ticks_.Read();
+    for (int64_t i = 1; i < std::min(loads_, std::ssize(ticks)); ++i) {
+      times_.Add(std::llround(ticks[i] * tick_ns));
+    }
+  }
+
+  void AddEvidence(JobEvidence& evidence) override {
+    ChaseLane::AddEvidence(evidence);
+    times_.MoveInto(evidence.counters);
+  }
+
+ private:
+  DeviceArray<uint32_t> load_ticks_;
+  DeviceArray<Atomic64> all_ticks_;
+  int64_t loads_ = 0;  // Of the last launch.
+  Histogram times_;
+};
+
+class ComputeLane : public Lane {
+ public:
+  ComputeLane(GpuContext& gpu, const BoundTransfer& bound,
+              const GpuOptions& options)
+      : Lane(gpu, {bound}, options),
+        sink_(gpu, {0}),
+        call_(ComputeCall{static_cast<uint32_t>(bound.transfer.sub_executors),
+                          0.999F, sink_.data()}) {}
+
+  void Enqueue(int64_t repeats) override {
+    for (; repeats > 0; --repeats) stream().Launch(call_);
+  }
+
+ private:
+  DeviceArray<float> sink_;
+  KernelCall call_;
 };
 
 class EmptyLane : public Lane {
@@ -134,6 +194,12 @@ std::unique_ptr<Lane> MakeProbeLane(Machine& machine,
   GpuContext& gpu = machine.gpu(bound.transfer.device);
   if (bound.transfer.engine == Engine::kGfxChase) {
     return std::make_unique<ChaseLane>(gpu, bound, options.gpu);
+  }
+  if (bound.transfer.engine == Engine::kGfxTimedChase) {
+    return std::make_unique<TimedChaseLane>(gpu, bound, options.gpu);
+  }
+  if (bound.transfer.engine == Engine::kGfxCompute) {
+    return std::make_unique<ComputeLane>(gpu, bound, options.gpu);
   }
   if (bound.transfer.engine == Engine::kGfxClock) {
     return std::make_unique<ClockLane>(gpu, bound, options.gpu);

@@ -8,7 +8,7 @@ set(XBENCH_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO, ON or OFF")
 set(XBENCH_HIP AUTO CACHE STRING "Build the HIP module: AUTO, ON or OFF")
 
 set(sources bulk_kernel content_kernels latency_kernels move_kernel_1
-            move_kernel_2 move_kernel_4 runtime)
+            move_kernel_2 move_kernel_4 runtime scatter_kernel)
 
 # add_gpu_module(NAME COMPILER_COMMAND...)
 function(add_gpu_module name)

@@ -1,5 +1,5 @@
-// The single-threaded kernels: those that measure a latency, and the gate.
-// Every wait is bounded.
+// The kernels that measure a time and move no payload, and the gate. Every wait
+// is bounded.
 
 #include "executors/gpu/module/launch.h"
 
@@ -21,6 +21,46 @@ __global__ void Chase(const ChaseCall call) {
     node = call.chain[uint64_t{node} * kChainNodeWords];
   }
   *call.node = node;
+}
+
+// A load cannot start before the last has ended, so each turn of the loop holds
+// one wait. The clock is read while a load is under way, and so costs nothing.
+__global__ void TimedChase(const TimedChaseCall call) {
+  const ChaseCall& chase = call.chase;
+  uint32_t node = vendor::PerThread(*chase.node);
+  const Atomic64 first = vendor::FineTicks();
+  Atomic64 last = first;
+#pragma unroll 1
+  for (int64_t i = 0; i < chase.loads; ++i) {
+    node = chase.chain[uint64_t{node} * kChainNodeWords];
+    const Atomic64 now = vendor::FineTicks();
+    call.load_ticks[static_cast<uint32_t>(i) % kMostTimedLoads] =
+        static_cast<uint32_t>(now - last);
+    last = now;
+  }
+  *chase.node = node;
+  *call.all_ticks = vendor::FineTicks() - first;
+}
+
+constexpr unsigned kComputeThreads = 256;
+
+__global__ void Compute(const ComputeCall call) {
+  constexpr int kChains = 8;  // Independent, so that none waits for a result.
+  constexpr int kSteps = 512;
+  float values[kChains];
+#pragma unroll
+  for (int i = 0; i < kChains; ++i) {
+    values[i] = static_cast<float>(threadIdx.x + i);
+  }
+#pragma unroll 16
+  for (int step = 0; step < kSteps; ++step) {
+#pragma unroll
+    for (float& value : values) value = fmaf(value, call.factor, 1.0F);
+  }
+  float sum = 0;
+#pragma unroll
+  for (const float value : values) sum += value;
+  if (sum < 0) *call.sink = sum;
 }
 
 __global__ void Flags(const FlagCall call) {
@@ -72,6 +112,14 @@ __global__ void HoldStream(const GateCall call) {
 
 void Launch(const ChaseCall& call, vendor::Stream stream) {
   Chase<<<1, 1, 0, stream>>>(call);
+}
+
+void Launch(const TimedChaseCall& call, vendor::Stream stream) {
+  TimedChase<<<1, 1, 0, stream>>>(call);
+}
+
+void Launch(const ComputeCall& call, vendor::Stream stream) {
+  Compute<<<call.blocks, kComputeThreads, 0, stream>>>(call);
 }
 
 void Launch(const FlagCall& call, vendor::Stream stream) {

@@ -19,6 +19,9 @@ struct MoveKernels {
 
 void Launch(const BulkCall& call, vendor::Stream stream);
 void Launch(const ChaseCall& call, vendor::Stream stream);
+void Launch(const TimedChaseCall& call, vendor::Stream stream);
+void Launch(const ScatterCall& call, vendor::Stream stream);
+void Launch(const ComputeCall& call, vendor::Stream stream);
 void Launch(const FlagCall& call, vendor::Stream stream);
 void Launch(const EmptyCall& call, vendor::Stream stream);
 void Launch(const ClockCall& call, vendor::Stream stream);

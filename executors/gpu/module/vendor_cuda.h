@@ -313,6 +313,9 @@ __device__ inline Atomic64 ClockTicks() {
   return ticks;
 }
 
+// A finer clock, which serves only within one thread.
+__device__ inline Atomic64 FineTicks() { return clock64(); }
+
 // The same value, in a register of the thread's own. All of them are.
 __device__ inline uint32_t PerThread(uint32_t value) { return value; }
 

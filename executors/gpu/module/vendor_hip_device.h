@@ -34,6 +34,10 @@ __device__ inline Atomic64 ClockTicks() {
 #endif
 }
 
+// It ticks every 10 to 40 ns. The shader's own counter is finer, but has only
+// 20 bits on some GPUs.
+__device__ inline Atomic64 FineTicks() { return ClockTicks(); }
+
 // The same value, in a register of the thread's own. A load from an address
 // that the whole wave shares would go through the scalar cache, which is not
 // the path of a kernel's data.

@@ -151,9 +151,28 @@ class KernelLoops {
     return checksum + MoveWords(task, to, end);
   }
 
-  // Equal to WordAt, in loops that the compiler turns into vector code.
   [[gnu::flatten]] static void Generate(const Content& content, uint64_t first,
                                         uint32_t count, uint32_t* out) {
+    Content in_order = content;
+    in_order.pieces = 0;
+    for (uint64_t done = 0; done < count;) {
+      const uint64_t from = IndexInSource(content, first + done);
+      uint64_t run = count - done;
+      if (content.pieces > 0) {
+        // It ends with its piece, and crosses no multiple of 2^32.
+        for (const uint64_t unit :
+             {uint64_t{content.piece_words}, uint64_t{1} << 32}) {
+          if (unit - from % unit < run) run = unit - from % unit;
+        }
+      }
+      GenerateInOrder(in_order, from, static_cast<uint32_t>(run), out + done);
+      done += run;
+    }
+  }
+
+  // Equal to WordAt, in loops that the compiler turns into vector code.
+  static void GenerateInOrder(const Content& content, uint64_t first,
+                              uint32_t count, uint32_t* out) {
     const uint32_t key = content.key;
     const auto low = static_cast<uint32_t>(first);
     if (content.kind == Content::Kind::kConstant) {

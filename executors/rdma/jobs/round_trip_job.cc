@@ -11,7 +11,7 @@
 #include <atomic>
 #include <list>
 
-#include "executors/rdma/jobs/histogram.h"
+#include "executors/host/histogram.h"
 #include "executors/rdma/jobs/polling_job.h"
 #include "executors/wrong_data.h"
 
@@ -61,9 +61,8 @@ class RoundTripJob : public PollingJob {
 
   JobEvidence TakeEvidence() override {
     if (laps_.empty()) return {};
-    JobEvidence evidence{.counters = {{"p50_ns", laps_.Percentile(50)},
-                                      {"p99_ns", laps_.Percentile(99)}}};
-    laps_.Clear();
+    JobEvidence evidence;
+    laps_.MoveInto(evidence.counters);
     if (near_->record().wants_notice || near_->remote().wants_notice) {
       evidence.counters["awaits_completion"] = 1;
     }

@@ -15,6 +15,8 @@ const VIEWS = [
   {id: 'history', title: 'History', draw: historyView, fits: hasRuns},
   {id: 'pairs', title: 'Pairs', draw: pairsView, fits: hasRuns},
   {id: 'sizes', title: 'Sizes', draw: sizesView, fits: hasRuns},
+  {id: 'curves', title: 'Pieces and loads', draw: curvesView,
+    fits: (host) => host.runs.some(({curves}) => curves !== null)},
   {id: 'burnin', title: 'Burn-in', draw: burnInView,
     fits: (host) => host.burnIns.length > 0},
 ];

@@ -36,6 +36,35 @@
  * @property {number} findings How many `check` has.
  * @property {string[]} causes What it says of them.
  * @property {string[]} stepCauses What this run's steps have in common.
+ * @property {?{charts: CurveChart[], costs: NeighbourCost[]}} curves
+ */
+
+/**
+ * Rates against piece size, or latencies against load.
+ * @typedef {object} CurveChart
+ * @property {string} title
+ * @property {'piece'|'load'} against In bytes, or in GB/s.
+ * @property {Unit} unit
+ * @property {CurveColumn[]} columns Ascending; at least one.
+ * @property {?number} knee The index of a column.
+ */
+
+/**
+ * @typedef {object} CurveColumn
+ * @property {number} x
+ * @property {string} note
+ * @property {Record<string, {name: string, value: number, marked: boolean}>}
+ *     points By curve, with the name of the benchmark.
+ */
+
+/**
+ * What a copy costs the kernel beside it.
+ * @typedef {object} NeighbourCost
+ * @property {string} name
+ * @property {string} kernel
+ * @property {string} copy
+ * @property {number} rate The copy's, in GB/s.
+ * @property {?number} slowdown
  */
 
 /**

@@ -1,8 +1,8 @@
-// The name in xbench 0.1 of executors/rdma/jobs/histogram.h.
+// The name in xbench 0.1 of executors/host/histogram.h.
 
 #ifndef XBENCH_PACKAGING_COMPAT_EXECUTORS_RDMA_HISTOGRAM_H_
 #define XBENCH_PACKAGING_COMPAT_EXECUTORS_RDMA_HISTOGRAM_H_
 
-#include "executors/rdma/jobs/histogram.h"
+#include "executors/host/histogram.h"
 
 #endif  // XBENCH_PACKAGING_COMPAT_EXECUTORS_RDMA_HISTOGRAM_H_

@@ -1,12 +1,14 @@
 // Percentiles of any number of durations, in fixed memory.
 
-#ifndef XBENCH_EXECUTORS_RDMA_JOBS_HISTOGRAM_H_
-#define XBENCH_EXECUTORS_RDMA_JOBS_HISTOGRAM_H_
+#ifndef XBENCH_EXECUTORS_HOST_HISTOGRAM_H_
+#define XBENCH_EXECUTORS_HOST_HISTOGRAM_H_
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace xbench {
@@ -37,6 +39,17 @@ class Histogram {
     return (bucket - (shift << kBits)) * width + (width - 1) / 2;
   }
 
+  // Of durations in ns: adds the usual percentiles, if there are any, to a
+  // job's `counters`, and starts anew.
+  void MoveInto(std::map<std::string, double>& counters) {
+    if (empty()) return;
+    for (const uint64_t percent : {50, 99}) {
+      double& worst = counters["p" + std::to_string(percent) + "_ns"];
+      worst = std::max(worst, Percentile(percent));
+    }
+    Clear();
+  }
+
  private:
   static constexpr int kBits = 9;  // 512 buckets for each power of two.
 
@@ -46,4 +59,4 @@ class Histogram {
 
 }  // namespace xbench
 
-#endif  // XBENCH_EXECUTORS_RDMA_JOBS_HISTOGRAM_H_
+#endif  // XBENCH_EXECUTORS_HOST_HISTOGRAM_H_
