@@ -86,20 +86,32 @@ class Calibration {
     constexpr double kLegsInSample = 4;
     constexpr double kLongestSampleSeconds = 0.5;
     double leg = 0;
+    double shortest = 0;  // Of the legs, as they will be.
     for (bool again = true; std::exchange(again, false);) {
       const std::map<int, double> seconds = Try();
       leg = kLeastLegSeconds;
       for (const int load : loads_) leg = std::max(leg, seconds.at(load));
+      shortest = leg;
       for (const int load : loads_) {
-        again |=
-            Grow(batch_.own_repeats[load], seconds.at(load), leg, INT32_MAX);
+        int64_t& count = batch_.own_repeats[load];
+        const double each = seconds.at(load) / static_cast<double>(count);
+        again |= Grow(count, seconds.at(load), leg, INT32_MAX);
+        shortest = std::clamp(each * static_cast<double>(count), kNearEnough * leg, shortest);
       }
     }
-    aim_ = std::clamp(kLegsInSample * leg, aim_, kLongestSampleSeconds);
-    batch_.lead_seconds = std::min(1.5 * leg, 2 * kSettledLoadSeconds);
-    batch_.load_legs =
-        1 + static_cast<int>(std::ceil((batch_.lead_seconds + 1.25 * aim_) /
-                                       (kNearEnough * leg)));
+    double settled = 0;
+    for (const int load : loads_) {
+      settled = std::max(settled, SettledSeconds(workload_.transfers[load]));
+    }
+    // A chase does not slow a load, so the legs round the sample give its rate.
+    const bool only_chases = std::ranges::all_of(workload_.transfers, [](const Transfer& each) {
+      return IsBackground(each) || IsChase(each.engine);
+    });
+    aim_ = std::clamp(kLegsInSample * (only_chases ? kLeastLegSeconds : leg), aim_, kLongestSampleSeconds);
+    batch_.lead_seconds = std::min(1.5 * leg, 2 * settled);
+    constexpr double kReserve = 1.4;
+    batch_.load_legs = static_cast<int>(
+        std::ceil((batch_.lead_seconds + kReserve * aim_) / shortest));
   }
 
   void CountShared() {

@@ -15,6 +15,8 @@ namespace {
 
 // Long enough that starting and stopping, some microseconds, cost about 0.1%.
 constexpr double kSampleSeconds = 4e-3;
+// A GPU starts and stops more promptly than threads do, and has most pairs.
+constexpr double kGpuSampleSeconds = 2e-3;
 // Ranks leave a barrier tens of microseconds apart.
 constexpr double kSynchronizedSampleSeconds = 20e-3;
 // Overlapped transfers lose a leg at each end of the window.
@@ -40,6 +42,10 @@ double ExcessIdleSeconds(const std::vector<JobTiming>& jobs,
 
 bool IsOverlapped(const Transfer& transfer) {
   return transfer.pace == Pace::kOverlapped;
+}
+
+bool IsGpuWork(const Transfer& transfer) {
+  return BackendOf(transfer.engine) == Backend::kGpu;
 }
 
 bool TookTime(const JobTiming& job) {
@@ -126,7 +132,7 @@ void Sampler::Calibrate() {
   const CalibrationGoal goal{
       .sample_seconds = std::ranges::any_of(parts_, &Part::synchronized)
                             ? kSynchronizedSampleSeconds
-                            : kSampleSeconds,
+                        : std::ranges::all_of(workload_.transfers, IsGpuWork) ? kGpuSampleSeconds : kSampleSeconds,
       .legs = std::ranges::any_of(workload_.transfers, IsOverlapped)
                   ? kOverlappedLegs
                   : 1,
@@ -139,7 +145,6 @@ void Sampler::Calibrate() {
     return std::move(timings.jobs);
   });
   tried_in_full_ = last && last->repeats == batch_.repeats &&
-                   last->legs == batch_.legs &&
                    last->own_repeats == batch_.own_repeats;
 }
 

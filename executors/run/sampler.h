@@ -73,7 +73,7 @@ class Sampler {
   Batch batch_;
   std::map<int, int64_t> repeats_run_;  // By position, of the reads.
   int load_extensions_ = 0;  // Since the loads last covered a sample.
-  // The last trial was a whole sample, and so the first of the warm-up.
+  // The last trial had a sample's counts, and so is the first of the warm-up.
   bool tried_in_full_ = false;
 };
 

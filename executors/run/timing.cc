@@ -104,6 +104,11 @@ double UnwatchedSeconds(const std::vector<JobTiming>& jobs, size_t index,
 
 }  // namespace
 
+double SettledSeconds(const Transfer& load) {
+  constexpr double kSettledThreadSeconds = 2e-3;
+  return BackendOf(load.engine) == Backend::kCpu ? kSettledThreadSeconds : kSettledLoadSeconds;
+}
+
 double SpanSeconds(const std::vector<JobTiming>& jobs) {
   return LastFinish(TracksOf(jobs, FirstStart(jobs)));
 }
@@ -164,7 +169,7 @@ Coverage CoverageOf(const std::vector<Transfer>& transfers,
   const Timeline timeline = TimelineOf(transfers, jobs);
   Coverage coverage{.measured_seconds = LastFinish(timeline.measured)};
   for (const auto& [position, load] : timeline.loads) {
-    if (std::min(load.legs.front(), load.start + kSettledLoadSeconds) >
+    if (std::min(load.legs.front(), load.start + SettledSeconds(transfers[position])) >
         -margin_seconds) {
       coverage.loads_began_late = true;
     }

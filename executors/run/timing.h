@@ -61,6 +61,8 @@ Coverage CoverageOf(const std::vector<Transfer>& transfers,
 // A load that began this long ago counts as under way, even in its first
 // repeat.
 inline constexpr double kSettledLoadSeconds = 0.25;
+// That time for `load`. CPU threads have no queue to wait in, and need less.
+double SettledSeconds(const Transfer& load);
 
 // Describes how some job's device clock contradicts the host's, if one does.
 std::optional<std::string> ClockDisagreement(
