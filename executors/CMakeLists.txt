@@ -31,6 +31,7 @@ add_library(xbench_executors STATIC
   gpu/lanes/copy_lane.cc
   gpu/lanes/event_timer.cc
   gpu/lanes/gpu_jobs.cc
+  gpu/lanes/host_copier.cc
   gpu/lanes/lane.cc
   gpu/lanes/lane_plan.cc
   gpu/lanes/latency_lanes.cc

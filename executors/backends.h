@@ -27,6 +27,7 @@ struct Backends {
   std::vector<Omission> missing;
   // Whether discovery may wake an idle link with traffic, to learn its speed.
   bool may_move_data = true;
+  RunOptions options;  // For the back ends whose devices the user names.
 };
 
 // Every back end that works here, and the reason for each that does not.

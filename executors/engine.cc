@@ -174,6 +174,16 @@ std::string_view ToString(DeviceKind kind) {
   return "";
 }
 
+DeviceKind HolderOf(PlaceKind kind) {
+  switch (kind) {
+    case PlaceKind::kHost:
+      return DeviceKind::kCpu;
+    case PlaceKind::kGpu:
+      return DeviceKind::kGpu;
+  }
+  return DeviceKind::kCpu;
+}
+
 Backend BackendOf(DeviceKind kind) {
   switch (kind) {
     case DeviceKind::kCpu:

@@ -90,6 +90,7 @@ const EngineRow& RowOf(Engine engine);
 std::string_view ToString(DeviceKind kind);
 
 Backend BackendOf(DeviceKind kind);
+DeviceKind HolderOf(PlaceKind kind);
 
 // Short ways to ask a row.
 DeviceKind KindOf(Engine engine);

@@ -49,9 +49,10 @@ XBENCH_FIELDS(Nic, name, address, uuid, driver, node, socket_nodes, pcie, fault,
               management_bridge, data_direct_path, provider, provider_address,
               software_provider)
 XBENCH_FIELDS(NicSelection, filter, port, gid, provider)
+XBENCH_FIELDS(OtherDevice, kind, index, name, node, facts, warning, details)
 XBENCH_FIELDS(Omission, what, why)
 XBENCH_FIELDS(Topology, host, planned, nodes, gpus, links, nics, quota,
-              omissions, pod, no_fabric, ranks)
+              omissions, pod, no_fabric, ranks, others)
 XBENCH_FIELDS(Transfer, sources, engine, device, destinations, bytes, count,
               sub_index, pace, laps, rank, piece_bytes)
 XBENCH_FIELDS(GpuOptions, block_size, unroll, word_size, wave_order,

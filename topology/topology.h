@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "topology/nic.h"
@@ -135,6 +136,19 @@ struct GpuLink {
   bool peer_access = false;
 };
 
+// A device that its back end describes. `topology` and the result files show it
+// by its facts, and no other code need know what it is.
+struct OtherDevice {
+  std::string kind;  // What the names of such devices begin with.
+  int index = 0;
+  std::string name;  // Equal for devices that should be equally fast.
+  std::optional<int> numa_node;  // The nearest; empty if unknown.
+  // Keys as in a result file, and the same for all devices of a kind.
+  std::vector<std::pair<std::string, std::string>> facts;
+  std::string warning;  // For every run.
+  std::string details;  // Bytes that only its back end reads.
+};
+
 // Something that will not be measured, and why.
 struct Omission {
   std::string what;
@@ -162,6 +176,7 @@ struct Topology {
   // Each rank's own machine, of which all the above is the first; empty in a
   // run of one process.
   std::vector<Topology> ranks;
+  std::vector<OtherDevice> others;
 
   // This machine itself if it has no ranks, or if `rank` is negative.
   const Topology& Rank(int rank) const {

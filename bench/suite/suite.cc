@@ -125,6 +125,7 @@ int SuiteMain(int argc, const char* const* argv,
     if (bad_usage) std::rethrow_exception(bad_usage);
     Backends backends = load_backends();
     backends.may_move_data = !IsAudit(command);
+    backends.options = command.settings.run;
     return backends;
   };
   const auto run = [&](Cluster* cluster) {

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "executors/gpu/context.h"
+#include "executors/gpu/lanes/host_copier.h"
 #include "executors/gpu/lanes/inspector.h"
 #include "executors/memory/host_content.h"
 #include "executors/memory/host_memory.h"
@@ -151,6 +152,13 @@ class GpuSpace : public MemorySpace {
   std::unique_ptr<Inspector> NewInspector(Machine& machine,
                                           Place place) const override {
     return MakeGpuInspector(machine, place.index);
+  }
+
+  std::unique_ptr<HostCopier> NewHostCopier(Machine& machine,
+                                            const Buffer& buffer,
+                                            const Buffer& host,
+                                            int slots) const override {
+    return MakeGpuHostCopier(machine, buffer, host, slots);
   }
 
   std::optional<uint64_t> FreeBytes(Machine& machine,

@@ -43,6 +43,10 @@ struct Block {
   bool imported = false;  // Another rank's, mapped for one GPU of this one.
   // Declared after `memory`, so that they are released before it.
   std::map<const GpuRuntime*, std::unique_ptr<Allocation>> pins;
+  bool single_use = false;  // The pool does not keep it for another buffer.
+  // It holds the user's data, so it is never written, and what is read from it
+  // cannot be validated.
+  bool foreign = false;
 };
 
 // Some words of a block, which only the block's MemorySpace need be able to

@@ -52,7 +52,8 @@ std::unique_ptr<Block> BufferPool::TakeShared(Place place, uint64_t bytes,
 }
 
 void BufferPool::Return(std::unique_ptr<Block> block) {
-  if (block->handle.empty()) idle_.push_back(std::move(block));
+  if (block->handle.empty() && !block->single_use)
+    idle_.push_back(std::move(block));
 }
 
 void BufferPool::Trim() {

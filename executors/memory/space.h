@@ -33,6 +33,18 @@ class Inspector {
                                           const Content& content) = 0;
 };
 
+// Copies parts of a buffer to or from one in pinned host memory, for one
+// thread. Copies end in the order in which they were started.
+class HostCopier {
+ public:
+  virtual ~HostCopier() = default;
+
+  // `slot` names the copy until it has finished. Offsets are in bytes.
+  virtual void Start(int slot, bool to_host, uint64_t offset,
+                     uint64_t host_offset, uint64_t bytes) = 0;
+  virtual bool Finished(int slot) = 0;
+};
+
 // Allocates buffers, and generates and compares their data where it lives. It
 // is stateless. Each method returns when its work is done, or throws Error.
 class MemorySpace {
@@ -74,6 +86,15 @@ class MemorySpace {
   virtual DmaBuf ExportDmaBufOverPcie(Machine& machine,
                                       const Buffer& buffer) const {
     return ExportDmaBuf(machine, buffer);
+  }
+
+  // For a back end that can reach only host memory. Both buffers outlive it.
+  virtual std::unique_ptr<HostCopier> NewHostCopier(Machine& /*machine*/,
+                                                    const Buffer& buffer,
+                                                    const Buffer& /*host*/,
+                                                    int /*slots*/) const {
+    throw Error(ToString(buffer.place()) +
+                " cannot be copied through the host");
   }
 
   // For a burn-in. Null if Fill and Compare serve several threads at once.

@@ -13,7 +13,12 @@ namespace xbench {
 namespace {
 
 bool IsOwn(const Buffer& buffer) {
-  return buffer.block != nullptr && !buffer.block->imported;
+  return buffer.block != nullptr && !buffer.block->imported &&
+         !buffer.block->foreign;
+}
+
+bool IsForeign(const Buffer& buffer) {
+  return buffer.block != nullptr && buffer.block->foreign;
 }
 
 void Fill(Machine& machine, const Buffer& buffer, const Content& content) {
@@ -124,7 +129,8 @@ void Validator::CheckDestinations() {
   for (const BoundTransfer& bound : transfers_) {
     for (size_t i = 0; i < bound.destinations.size(); ++i) {
       if (!IsOwn(bound.destinations[i])) continue;
-      if (MovesData(bound.transfer.engine)) {
+      if (MovesData(bound.transfer.engine) &&
+          std::ranges::none_of(bound.sources, IsForeign)) {
         CheckBuffer(bound, bound.destinations[i], "destination",
                     ResultContent(bound));
       }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "bench/report/text.h"
@@ -201,6 +202,16 @@ Path Inventory::Trace(const std::vector<Endpoint>& endpoints,
   // Another suite's name may list devices without saying what they do.
   if (CountRole(endpoints, Role::kOther) == endpoints.size()) {
     path.owners = devices;
+    return path;
+  }
+
+  // Any further kind of device is slower than the links that lead to it.
+  std::ranges::copy_if(devices, std::back_inserter(path.owners),
+                       [](DeviceId id) { return id.kind > DeviceKind::kNic; });
+  if (!path.owners.empty()) {
+    path.link = Link::kDevice;
+    path.uses_host = true;
+    path.wiring_known = false;
     return path;
   }
 

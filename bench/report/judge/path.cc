@@ -6,15 +6,17 @@
 namespace xbench::report {
 
 std::string_view ToString(Resource resource) {
-  constexpr std::array<std::string_view, 9> kNames = {"",
-                                                      "GPU memory",
-                                                      "host link",
-                                                      "NVLink",
-                                                      "xGMI",
-                                                      "PCIe peer path",
-                                                      "host memory",
-                                                      "link between NUMA nodes",
-                                                      "network link"};
+  constexpr std::array<std::string_view, 10> kNames = {
+      "",
+      "GPU memory",
+      "host link",
+      "NVLink",
+      "xGMI",
+      "PCIe peer path",
+      "host memory",
+      "link between NUMA nodes",
+      "network link",
+      "I/O"};
   return kNames.at(static_cast<size_t>(resource));
 }
 
@@ -23,7 +25,7 @@ const std::vector<std::string>& LinkNames() {
       "unknown",     "gpu_memory",    "host_pcie", "host_direct",
       "host_far",    "host_unplaced", "nvlink",    "xgmi",
       "peer_switch", "peer_pcie",     "peer_far",  "staged",
-      "host_memory", "between_nodes", "network"};
+      "host_memory", "between_nodes", "network",   "device"};
   return names;
 }
 
@@ -78,6 +80,8 @@ Resource Path::resource() const {
       return Resource::kNodeLink;
     case Link::kNetwork:
       return Resource::kNetwork;
+    case Link::kDevice:
+      return Resource::kDevice;
   }
   return Resource::kUnknown;
 }

@@ -23,6 +23,7 @@ enum class Resource : uint8_t {
   kHostMemory,
   kNodeLink,  // Between two NUMA nodes.
   kNetwork,
+  kDevice,  // One of a further kind, which is its own limit.
 };
 
 // A resource, with the distinctions that decide how fast it should be.
@@ -42,6 +43,7 @@ enum class Link : uint8_t {
   kHostMemory,
   kBetweenNodes,
   kNetwork,
+  kDevice,
 };
 
 enum class Operation : uint8_t {

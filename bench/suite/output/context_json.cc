@@ -101,6 +101,14 @@ void AddDevices(const Topology& topology, const std::string& rank,
     }
     devices.push_back(json);
   }
+  for (const OtherDevice& device : topology.others) {
+    Json json = {{"id", fmt::format("{}{}{}", rank, device.kind, device.index)},
+                 {"kind", device.kind}};
+    Put(json, "name", device.name);
+    if (device.numa_node) json["numa_node"] = *device.numa_node;
+    for (const auto& [key, text] : device.facts) Put(json, key.c_str(), text);
+    devices.push_back(json);
+  }
 }
 
 void AddLinks(const Topology& topology, const std::string& rank, Json& links) {

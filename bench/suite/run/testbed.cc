@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "bench/suite/options/provider_checks.h"
 #include "bench/suite/options/selection.h"
@@ -174,6 +175,16 @@ void WarnOfNics(const Topology& topology, const NicOptions& options) {
   for (const std::string& text : NetworkWarnings(topology, options)) Warn(text);
 }
 
+void WarnOfOthers(const Topology& topology) {
+  std::set<std::string> seen;
+  for (int rank = 0; rank == 0 || rank < std::ssize(topology.ranks); ++rank) {
+    for (const OtherDevice& device : topology.Rank(rank).others) {
+      if (!device.warning.empty() && seen.insert(device.warning).second)
+        Warn(device.warning);
+    }
+  }
+}
+
 }  // namespace
 
 void Open(const CommandLine& command, Testbed& testbed) {
@@ -195,6 +206,7 @@ void Open(const CommandLine& command, Testbed& testbed) {
   }
   if (gathers) testbed.cluster->topology() = testbed.topology;
   WarnOfNics(testbed.topology, command.settings.run.nic);
+  WarnOfOthers(testbed.topology);
   WarnOfProviders(testbed.topology, command.settings);
   CheckRequired(command.required, testbed.topology);
   CheckExists(command.settings.devices, testbed.topology);

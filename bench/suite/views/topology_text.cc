@@ -250,6 +250,36 @@ std::string Notes(const Topology& topology) {
   return text.empty() ? "" : "\nNotes\n" + text;
 }
 
+// "file_system" gives "File system".
+std::string Heading(std::string key) {
+  std::ranges::replace(key, '_', ' ');
+  key[0] = static_cast<char>(key[0] - 'a' + 'A');
+  return key;
+}
+
+std::string Others(const Topology& topology) {
+  std::map<std::string, std::vector<std::vector<std::string>>> tables;
+  for (const OtherDevice& device : topology.others) {
+    auto& rows = tables[device.kind];
+    if (rows.empty()) {
+      rows.push_back({"", "Node"});
+      for (const auto& [key, text] : device.facts)
+        rows[0].push_back(Heading(key));
+    }
+    rows.push_back(
+        {fmt::format("{}{}", device.kind, device.index),
+         device.numa_node ? fmt::format("cpu{}", *device.numa_node) : "?"});
+    for (const auto& [key, text] : device.facts)
+      rows.back().push_back(text.empty() ? "?" : text);
+  }
+  std::string text;
+  for (const auto& [kind, rows] : tables) {
+    text += fmt::format("\n{}s\n{}", Heading(kind),
+                        FormatTable(rows, rows[0].size()));
+  }
+  return text;
+}
+
 std::string LeftOut(const Topology& topology, const Plan& plan) {
   std::string text;
   for (const Omission& omission : topology.omissions) {
@@ -349,7 +379,7 @@ std::string FormatTopology(const Topology& topology, const Plan& plan) {
                            : "") +
          Nodes(topology) + Gpus(topology) + Links(topology) + Nics(topology) +
          Ports(topology) + FormatNetworks(topology) + GpusAndNics(topology) +
-         Notes(topology) + LeftOut(topology, plan) +
+         Others(topology) + Notes(topology) + LeftOut(topology, plan) +
          fmt::format("\n{} can run.\n", Count(plan.cases.size(), "benchmark"));
 }
 
