@@ -14,6 +14,9 @@
 #include "executors/rdma/devices.h"
 #include "executors/rdma/nic_executor.h"
 #include "executors/rdma/reach/survey.h"
+#include "executors/storage/discover.h"
+#include "executors/storage/file_space.h"
+#include "executors/storage/storage_executor.h"
 #include "topology/discover.h"
 
 namespace xbench {
@@ -72,6 +75,8 @@ Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics) {
   devices_.push_back(
       std::make_unique<NicDevices>(*this, std::move(backends.nic_runtime)));
   devices<NicDevices>().Discover(nics, topology_);
+
+  DiscoverDisks(backends.options.storage, backends.may_move_data, topology_);
 }
 
 void ProbeNetworks(const NicOptions& options,
@@ -96,6 +101,8 @@ const Executor& ExecutorOfBackend(Backend backend) {
       return GetGpuExecutor();
     case Backend::kNic:
       return GetNicExecutor();
+    case Backend::kStorage:
+      return GetStorageExecutor();
   }
   throw Error("there is no such back end");
 }
@@ -112,6 +119,8 @@ const MemorySpace& SpaceOf(MemoryKind kind) {
       return row.needs == nullptr ? host : GetRuntimeHostSpace();
     case PlaceKind::kGpu:
       return GetGpuSpace();
+    case PlaceKind::kDisk:
+      return GetFileSpace();
   }
   throw Error("there is no such kind of place");
 }

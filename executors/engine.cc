@@ -5,6 +5,17 @@
 namespace xbench {
 namespace {
 
+EngineRow FileRow(PlaceKind memory, char letter, std::string_view modifier,
+                  std::string_view name) {
+  return {.kind = HolderOf(memory),
+          .letter = letter,
+          .modifier = modifier,
+          .name = name,
+          .title = "FIL",
+          .accepts = {memory, PlaceKind::kDisk},
+          .backend = Backend::kStorage};
+}
+
 // An enumerator without its row must not compile, whatever the build's flags.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wswitch"
@@ -156,6 +167,14 @@ std::optional<EngineRow> Describe(Engine engine) {
                        .name = "compute",
                        .title = "GPU",
                        .action = Action::kCall};
+    case Engine::kFileHost:
+      return FileRow(PlaceKind::kHost, 'C', "file", "file");
+    case Engine::kFileGpu:
+      return FileRow(PlaceKind::kGpu, 'F', "", "file");
+    case Engine::kFileLibrary:
+      return FileRow(PlaceKind::kGpu, 'F', "library", "file_library");
+    case Engine::kFilePipeline:
+      return FileRow(PlaceKind::kGpu, 'F', "pipeline", "file_pipeline");
   }
   return std::nullopt;
 }
@@ -170,6 +189,8 @@ std::string_view ToString(DeviceKind kind) {
       return "gpu";
     case DeviceKind::kNic:
       return "nic";
+    case DeviceKind::kDisk:
+      return "disk";
   }
   return "";
 }
@@ -180,6 +201,8 @@ DeviceKind HolderOf(PlaceKind kind) {
       return DeviceKind::kCpu;
     case PlaceKind::kGpu:
       return DeviceKind::kGpu;
+    case PlaceKind::kDisk:
+      return DeviceKind::kDisk;
   }
   return DeviceKind::kCpu;
 }
@@ -192,6 +215,8 @@ Backend BackendOf(DeviceKind kind) {
       return Backend::kGpu;
     case DeviceKind::kNic:
       return Backend::kNic;
+    case DeviceKind::kDisk:
+      return Backend::kStorage;
   }
   return Backend::kCpu;
 }

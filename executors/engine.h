@@ -11,12 +11,12 @@
 
 namespace xbench {
 
-// What does the work.
-enum class DeviceKind { kCpu, kGpu, kNic };
+// What does the work, or holds the data.
+enum class DeviceKind { kCpu, kGpu, kNic, kDisk };
 
 // The code that runs an engine. Each has an Executor, in executors/backends.cc.
 // A kind of device has a back end of its own, and others may use it too.
-enum class Backend { kCpu, kGpu, kNic };
+enum class Backend { kCpu, kGpu, kNic, kStorage };
 
 // Only append to this: programs that use the library rely on the values.
 enum class Engine {
@@ -46,6 +46,11 @@ enum class Engine {
   kCpuTimedChase,
   kGfxTimedChase,
   kGfxCompute,  // A kernel that keeps the arithmetic units busy.
+  // Between a disk and memory.
+  kFileHost,      // Host memory, with O_DIRECT.
+  kFileGpu,       // The next where that works, and else the one after it.
+  kFileLibrary,   // cuFile or hipFile.
+  kFilePipeline,  // Through pinned host memory.
 };
 
 // What one repeat of a transfer does. All but kMove measure a latency.

@@ -4,6 +4,7 @@
 #define XBENCH_EXECUTORS_OPTIONS_H_
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "executors/content.h"
@@ -95,6 +96,26 @@ struct NicOptions {
   bool operator==(const NicOptions&) const = default;
 };
 
+// How requests reach the kernel. kAuto is io_uring where that works.
+enum class StorageIo { kAuto, kUring, kThreads };
+
+struct StorageOptions {
+  // These four take effect when the Machine is made.
+  std::vector<std::string> paths;  // paths[n] is "diskN".
+  // They are TransferBench's: one that does not exist stands for a file that it
+  // would create, and they add no benchmarks to the default run.
+  bool transferbench_paths = false;
+  bool allow_overwrite = false;
+  bool allow_block_write = false;
+
+  uint64_t request_bytes = 1 << 20;
+  StorageIo io = StorageIo::kAuto;
+  bool timed_sync = false;     // A write's time includes its flush.
+  bool skip_register = false;  // cuFile or hipFile is not told of the buffer.
+
+  bool operator==(const StorageOptions&) const = default;
+};
+
 struct RunOptions {
   Validation validation = Validation::kEnd;
   bool validate_sources = false;
@@ -110,6 +131,7 @@ struct RunOptions {
   CpuOptions cpu;
   GpuOptions gpu;
   NicOptions nic;
+  StorageOptions storage;
 
   bool operator==(const RunOptions&) const = default;
 };

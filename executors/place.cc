@@ -40,6 +40,8 @@ std::optional<MemoryRow> Describe(MemoryKind kind) {
     case kManaged:
       return MemoryRow{kind,      kGpu,  'M',
                        "managed", false, &GpuFeatures::managed_memory};
+    case kFile:
+      return MemoryRow{kind, kDisk, 'S', "file", /*ordinary=*/true};
   }
   return std::nullopt;
 }
@@ -52,6 +54,8 @@ std::string_view ToString(PlaceKind kind) {
       return "cpu";
     case PlaceKind::kGpu:
       return "gpu";
+    case PlaceKind::kDisk:
+      return "disk";
   }
   return "";
 }

@@ -16,7 +16,7 @@ struct GpuFeatures;
 inline constexpr int kNoRank = -1;
 
 // What holds the memory. Each has a MemorySpace, in executors/backends.cc.
-enum class PlaceKind { kHost, kGpu };
+enum class PlaceKind { kHost, kGpu, kDisk };
 
 // Only append to this: programs that use the library rely on the values.
 enum class MemoryKind {
@@ -31,6 +31,7 @@ enum class MemoryKind {
   kFine,
   kUncached,
   kManaged,
+  kFile,  // A part of a file or of a block device.
 };
 
 using GpuFeature = bool GpuFeatures::*;
@@ -51,7 +52,7 @@ const MemoryRow& RowOf(MemoryKind kind);
 
 struct Place {
   MemoryKind kind = MemoryKind::kPinned;
-  int index = 0;  // A NUMA node's id, or a GPU's index.
+  int index = 0;  // A NUMA node's id, or a GPU's or a disk's index.
   int rank = kNoRank;
 
   // Neither is the opposite of the other: there may be other kinds of place.
@@ -62,7 +63,7 @@ struct Place {
 
 // "r1-"; empty for kNoRank.
 std::string RankPrefix(int rank);
-// What the names of its places begin with: "cpu" or "gpu".
+// What the names of its places begin with: "cpu", "gpu" or "disk".
 std::string_view ToString(PlaceKind kind);
 // "pinned", "fine" and so on.
 std::string_view ToString(MemoryKind kind);

@@ -62,8 +62,10 @@ XBENCH_FIELDS(GpuOptions, block_size, unroll, word_size, wave_order,
 XBENCH_FIELDS(NicOptions, selection, chunk, poll_batch, relaxed, traffic_class,
               service_level, force_grh, partition_key, retry_seconds,
               probe_seconds)
+XBENCH_FIELDS(StorageOptions, paths, transferbench_paths, overwrite,
+              block_write, request_bytes, io, timed_sync, skip_register)
 XBENCH_FIELDS(RunOptions, validation, validate_sources, warmups, sub_iterations,
-              deadline, offset, block, huge_pages, fill, cpu, gpu, nic)
+              deadline, offset, block, huge_pages, fill, cpu, gpu, nic, storage)
 
 namespace wire {
 

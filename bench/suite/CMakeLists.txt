@@ -44,6 +44,7 @@ add_library(xbench_suite_lib STATIC
   tables/rank_tables.cc
   tables/rates.cc
   tables/sheet.cc
+  tables/storage_table.cc
   tables/table_view.cc
   tables/test_table.cc
   views/cluster_text.cc
@@ -64,7 +65,7 @@ target_link_libraries(xbench_suite_lib
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)
 foreach(module IN ITEMS xbench_cuda xbench_hip xbench_mpi xbench_mpich
-                        xbench_verbs xbench_libfabric)
+                        xbench_verbs xbench_libfabric xbench_storage_modules)
   if(TARGET ${module})
     add_dependencies(xbench_suite ${module})
   endif()

@@ -36,6 +36,9 @@ void Draw(const PingPongTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const LaunchTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const ClockTable& spec, const Outcome& outcome, Sheet& sheet);
 
+// storage_table.cc
+void Draw(const StorageTable& spec, const Outcome& outcome, Sheet& sheet);
+
 // loaded_tables.cc
 void Draw(const LoadedTable& spec, const Outcome& outcome, Sheet& sheet);
 
