@@ -48,6 +48,7 @@ struct alignas(128) Part {
   int position = 0;
   bool chase = false;
   CpuTask task;
+  Share whole;  // The task's words, of which a trial may take fewer.
   Method method;
   uint32_t checksum = 0;            // Or the node that a chase stands on.
   Histogram* load_times = nullptr;  // For a timed chase.
@@ -160,7 +161,7 @@ class CpuJob : public ThreadedJob {
         const Share share = ShareOf(
             bound.words(), options.block_bytes / kWordBytes, thread, threads);
         Part& part = parts_.emplace_back(
-            Part{bound.position, chase, TaskFor(bound, share),
+            Part{bound.position, chase, TaskFor(bound, share), share,
                  methods_[bound.position].front()});
         if (transfer.engine == Engine::kCpuTimedChase) {
           part.load_times = &load_times_.emplace_back();
@@ -186,37 +187,100 @@ class CpuJob : public ThreadedJob {
 
   // Tries each transfer's methods, all transfers at once, and keeps the best.
   void Prime(Clock::time_point deadline) override {
-    constexpr int kRounds = 2;
-    constexpr uint64_t kTrialBytes = 4 << 20;
-    size_t most = 0;
-    for (const auto& [position, methods] : methods_) {
-      most = std::max(most, methods.size());
-    }
-    if (most == 1) return;
-    const Batch trial{static_cast<int64_t>(
-        kTrialBytes / std::max<uint64_t>(largest_bytes_, 4096) + 1)};
-    std::map<int, std::pair<double, Method>> best;
-    for (size_t turn = 0; turn < kRounds * most; ++turn) {
-      const auto method_of = [&](int position) {
-        return methods_[position][turn % methods_[position].size()];
-      };
-      for (Part& part : parts_) part.method = method_of(part.position);
-      Arm(trial, deadline);
-      Start();
-      Join(deadline);
-      for (const auto& [position, legs] : Timing().legs) {
-        if (turn == 0 || legs.back() < best[position].first) {
-          best[position] = {legs.back(), method_of(position)};
+    constexpr uint64_t kLeastSlicedBytes = 64 << 20;
+    constexpr int kSlices = 8;
+    if (largest_bytes_ >= kLeastSlicedBytes) {
+      // A host's speed changes from one long pass to the next by more than the
+      // orders of pages differ, so those take many short turns. A slice would
+      // not show the cost of cached stores, nor memcpy's way with large
+      // buffers.
+      Methods finalists;
+      for (const bool streaming : {false, true}) {
+        Methods heat = methods_;
+        for (auto& [position, methods] : heat) {
+          std::erase_if(methods, [&](const Method& each) {
+            return each.library || each.variant.streaming != streaming;
+          });
+        }
+        std::erase_if(heat,
+                      [](const auto& each) { return each.second.empty(); });
+        for (const auto& [position, method] :
+             Race(heat, kSlices, kSlices, deadline)) {
+          finalists[position].push_back(method);
         }
       }
+      for (const auto& [position, methods] : methods_) {
+        if (methods.back().library)
+          finalists[position].push_back(methods.back());
+      }
+      methods_ = std::move(finalists);
     }
-    for (Part& part : parts_) part.method = best[part.position].second;
+    const auto winners = Race(methods_, /*rounds=*/2, /*slices=*/1, deadline);
+    for (Part& part : parts_) part.method = winners.at(part.position);
   }
 
  private:
+  using Methods = std::map<int, std::vector<Method>>;  // By position.
+
+  // Runs the next of `slices` parts of every buffer, and gives the times.
+  JobTiming Try(size_t turn, int slices, Clock::time_point deadline) {
+    constexpr uint64_t kTrialBytes = 4 << 20;
+    constexpr uint64_t kPageWords = 1024;
+    for (Part& part : parts_) {
+      const Share slice =
+          ShareOf(part.whole.count, kPageWords, turn % slices, slices);
+      part.task.first = part.whole.first + slice.first;
+      part.task.count = slice.count;
+    }
+    Arm({static_cast<int64_t>(
+            kTrialBytes / std::max<uint64_t>(largest_bytes_, 4096) + 1)},
+        deadline);
+    Start();
+    Join(deadline);
+    for (Part& part : parts_) {
+      part.task.first = part.whole.first;
+      part.task.count = part.whole.count;
+    }
+    return Timing();
+  }
+
+  // The fastest of each transfer's `rivals`, by the lower median of its times.
+  std::map<int, Method> Race(const Methods& rivals, int rounds, int slices,
+                             Clock::time_point deadline) {
+    size_t most = 0;
+    for (const auto& [position, methods] : rivals)
+      most = std::max(most, methods.size());
+    std::map<std::pair<int, size_t>, std::vector<double>> times;
+    for (size_t turn = 0; most > 1 && turn < rounds * most; ++turn) {
+      for (Part& part : parts_) {
+        const auto found = rivals.find(part.position);
+        if (found != rivals.end())
+          part.method = found->second[turn % found->second.size()];
+      }
+      const JobTiming timing = Try(turn, slices, deadline);
+      for (const auto& [position, methods] : rivals) {
+        times[{position, turn % methods.size()}].push_back(
+            timing.legs.at(position).back());
+      }
+    }
+    std::map<int, Method> winners;
+    for (const auto& [position, methods] : rivals)
+      winners[position] = methods.front();
+    std::map<int, double> best;
+    for (auto& [key, seconds] : times) {
+      const auto [position, index] = key;
+      std::ranges::sort(seconds);
+      const double median = seconds[(seconds.size() - 1) / 2];
+      if (index > 0 && median >= best[position]) continue;
+      best[position] = median;
+      winners[position] = rivals.at(position)[index];
+    }
+    return winners;
+  }
+
   std::deque<Part> parts_;            // The threads point into it.
   std::deque<Histogram> load_times_;  // And the parts into this.
-  std::map<int, std::vector<Method>> methods_;
+  Methods methods_;
   uint64_t largest_bytes_ = 0;
 };
 

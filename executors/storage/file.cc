@@ -83,7 +83,12 @@ void File::OpenUnnamed(int flags) {
   // With O_EXCL, it can never be given a name.
   descriptor_ =
       Descriptor(open(disk_.path.c_str(), flags | O_TMPFILE | O_EXCL, 0600));
-  if (descriptor() < 0 && errno == EOPNOTSUPP) {
+  if (descriptor() >= 0) {
+    // cuFile refuses a descriptor that has O_TMPFILE among its flags.
+    Descriptor plain(
+        open(fmt::format("/proc/self/fd/{}", descriptor()).c_str(), flags));
+    if (plain.get() >= 0) descriptor_ = std::move(plain);
+  } else if (errno == EOPNOTSUPP) {
     // NFS and others have no such files. This one has a name for a moment, in
     // which it is empty, and the signals that can be put off are.
     std::string path = disk_.path + "/.xbench-XXXXXX";

@@ -49,7 +49,7 @@ std::optional<size_t> KneeOf(const std::vector<LoadPoint>& points) {
       [](const LoadPoint& each) { return each.load_rate / each.median_ns; });
   if (best->load_rate == 0) return std::nullopt;
   // At saturation, a further step may add latency and even lose rate.
-  constexpr double kRise = 1.05;
+  constexpr double kRise = 1.15;
   constexpr double kSameRate = 0.9;
   const bool rises = std::ranges::any_of(points, [&](const LoadPoint& each) {
     return each.load_rate > kSameRate * best->load_rate &&

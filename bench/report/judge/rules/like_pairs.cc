@@ -133,7 +133,8 @@ std::vector<Group> LikeGroups(Survey& survey) {
   std::map<std::string, Group> by_likeness;
   for (Measured& one : survey.measured) {
     if (one.result->axes.endpoints.empty() || one.HeldBack() ||
-        one.marks.Has(Mark::kLoadEndedEarly)) {
+        one.marks.Has(Mark::kLoadEndedEarly) ||
+        one.marks.Has(Mark::kPageCache)) {
       continue;
     }
     by_likeness[fmt::format(
