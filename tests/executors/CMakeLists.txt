@@ -5,7 +5,7 @@ xbench_add_gtest(executors_test
   LIBRARIES xbench_test_support PkgConfig::NUMA)
 
 # The same tests run on the GPU double and on a real GPU.
-add_library(engine_tests OBJECT engine_test.cc validation_test.cc)
+add_library(engine_tests OBJECT engine_test.cc scatter_test.cc validation_test.cc)
 target_link_libraries(engine_tests PUBLIC xbench_test_support GTest::gmock)
 target_compile_options(engine_tests PRIVATE -O0)
 xbench_add_gtest(double_engine_test SOURCES on_double.cc LIBRARIES engine_tests

@@ -119,8 +119,10 @@ TEST(Timing, ALoadIsRatedWhileTheOthersRunAndIsNoPartOfTheFigure) {
 }
 
 TEST(Timing, ALoadMustBeUnderWayFromStartToFinish) {
-  const auto cover = [](const std::vector<double>& legs, double margin = 0) {
-    return CoverageOf({Sized(100), Sized(500, Pace::kBackground)},
+  Transfer load = Sized(500, Pace::kBackground);
+  load.engine = Engine::kDma;
+  const auto cover = [&](const std::vector<double>& legs, double margin = 0) {
+    return CoverageOf({Sized(100), load},
                       {{At(0.02), At(0.08), {{0, {0.06}}}},
                        {At(0), At(legs.back()), {{1, legs}}}},
                       margin);
@@ -130,6 +132,9 @@ TEST(Timing, ALoadMustBeUnderWayFromStartToFinish) {
   EXPECT_TRUE(cover({0.03, 0.09}).loads_began_late);
   EXPECT_NEAR(cover({0.01, 0.05}).loads_short_seconds, 0.03, 1e-9);
   EXPECT_GT(cover({0.01, 0.09}, /*margin=*/0.015).loads_short_seconds, 0);
+  // Threads wait in no queue, so they need not have ended a leg.
+  load.engine = Engine::kCpu;
+  EXPECT_FALSE(cover({0.03, 0.09}).loads_began_late);
 }
 
 }  // namespace

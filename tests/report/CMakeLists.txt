@@ -3,6 +3,6 @@ xbench_add_gtest(report_test
   LIBRARIES xbench_report_lib)
 
 foreach(topic check compare dashboard export fleet input nightly page released
-              page_fleet shared trouble verdict)
+              page_curves page_fleet shared trouble verdict)
   xbench_add_script_test(report_${topic} ${topic}_test.py)
 endforeach()

@@ -8,6 +8,7 @@ const LINK_TITLES = {
   nvlink: 'NVLink', xgmi: 'xGMI', peer_switch: 'PCIe switch',
   peer_pcie: 'PCIe peer', peer_far: 'Far PCIe peer', staged: 'Staged peer',
   host_memory: 'Host memory', between_nodes: 'Between NUMA nodes',
+  device: 'Storage',
   network: 'Network', unknown: 'Other',
 };
 
