@@ -2,7 +2,7 @@
 add_library(xbench_places OBJECT place.cc)
 
 # Apart, so that xbench_report speaks of transfers without needing hwloc.
-add_library(xbench_vocabulary STATIC engine.cc transfer.cc $<TARGET_OBJECTS:xbench_places>)
+add_library(xbench_vocabulary STATIC collective.cc engine.cc transfer.cc $<TARGET_OBJECTS:xbench_places>)
 target_sources(xbench_vocabulary PRIVATE
   telemetry/signal.cc telemetry/telemetry.cc telemetry/wording.cc)
 target_link_libraries(xbench_vocabulary PUBLIC fmt::fmt)
@@ -15,6 +15,11 @@ add_library(xbench_executors STATIC
   cluster/launcher.cc
   cluster/protocol.cc
   cluster/rank_server.cc
+  collectives/collective_executor.cc
+  collectives/connection.cc
+  collectives/devices.cc
+  collectives/seats.cc
+  collectives/team.cc
   cpu/cpu_executor.cc
   cpu/cpu_jobs.cc
   executor.cc
@@ -38,6 +43,7 @@ add_library(xbench_executors STATIC
   gpu/lanes/wait_report.cc
   gpu/pod.cc
   gpu/sharing.cc
+  host/comm_library.cc
   host/machine.cc
   host/module.cc
   host/own_threads.cc
@@ -82,6 +88,11 @@ add_library(xbench_executors STATIC
   run/sampler.cc
   run/timing.cc
   run/validator.cc
+  shmem/connection.cc
+  shmem/devices.cc
+  shmem/environment.cc
+  shmem/pe_process.cc
+  shmem/shmem_executor.cc
   telemetry/amd_probe.cc
   telemetry/file_probe.cc
   telemetry/kernel_probes.cc
@@ -108,5 +119,8 @@ endif()
 
 add_subdirectory(cluster/module)
 add_subdirectory(gpu/module)
+# These two take their toolkits from the GPU modules.
+add_subdirectory(collectives/module)
+add_subdirectory(shmem/module)
 add_subdirectory(rdma/libfabric/module)
 add_subdirectory(rdma/module)

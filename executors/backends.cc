@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "executors/collectives/collective_executor.h"
+#include "executors/collectives/devices.h"
 #include "executors/cpu/cpu_executor.h"
 #include "executors/gpu/devices.h"
 #include "executors/gpu/gpu_executor.h"
@@ -14,6 +16,8 @@
 #include "executors/rdma/devices.h"
 #include "executors/rdma/nic_executor.h"
 #include "executors/rdma/reach/survey.h"
+#include "executors/shmem/devices.h"
+#include "executors/shmem/shmem_executor.h"
 #include "topology/discover.h"
 
 namespace xbench {
@@ -72,6 +76,11 @@ Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics) {
   devices_.push_back(
       std::make_unique<NicDevices>(*this, std::move(backends.nic_runtime)));
   devices<NicDevices>().Discover(nics, topology_);
+
+  devices_.push_back(std::make_unique<CollectiveDevices>());
+  devices<CollectiveDevices>().Discover(backends.surveys_libraries, topology_);
+  devices_.push_back(std::make_unique<ShmemDevices>());
+  devices<ShmemDevices>().Discover(backends.surveys_libraries, topology_);
 }
 
 void ProbeNetworks(const NicOptions& options,
@@ -96,6 +105,10 @@ const Executor& ExecutorOfBackend(Backend backend) {
       return GetGpuExecutor();
     case Backend::kNic:
       return GetNicExecutor();
+    case Backend::kCollectives:
+      return GetCollectiveExecutor();
+    case Backend::kShmem:
+      return GetShmemExecutor();
   }
   throw Error("there is no such back end");
 }

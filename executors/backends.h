@@ -27,6 +27,9 @@ struct Backends {
   std::vector<Omission> missing;
   // Whether discovery may wake an idle link with traffic, to learn its speed.
   bool may_move_data = true;
+  // Whether discovery loads NCCL, RCCL and NVSHMEM, to learn if they are there.
+  // Otherwise each is loaded by its first transfer.
+  bool surveys_libraries = false;
 };
 
 // Every back end that works here, and the reason for each that does not.

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -35,6 +36,9 @@ struct RankWork {
   // From Executor::WriteNotes, for buffers that one rank holds and another
   // uses.
   std::map<BufferId, std::string> notes;
+  // Counts the workloads, and skips a number after one that failed anywhere. So
+  // all ranks agree on whether what they opened for the last one still serves.
+  int64_t serial = 0;
 };
 
 // What another rank needs to reach a buffer, such as a handle or an address.
@@ -55,6 +59,12 @@ class Connection {
   virtual std::unique_ptr<Block> TakeBlock(BufferPool& pool, BufferId buffer,
                                            uint64_t bytes);
 
+  // For each buffer on this rank: what it should hold, where that depends on
+  // other transfers. By default the validator and Executor::ResultOf say.
+  virtual std::optional<Content> ContentOf(BufferId /*buffer*/) const {
+    return std::nullopt;
+  }
+
   // `transfers` are the executor's, with this rank's buffers filled. Those of
   // other ranks have no block.
   virtual std::vector<Offer> MakeOffers(
@@ -65,6 +75,11 @@ class Connection {
   // Given the same transfers, and the other ranks' offers for them.
   virtual Jobs Connect(std::vector<BoundTransfer> transfers,
                        const std::vector<Offer>& offers) = 0;
+
+  // Between samples, for buffers that only the connection can reach. It gives
+  // their blocks as `imported`, so that the validator leaves them alone.
+  virtual void PoisonOwnBuffers() {}
+  virtual void CheckOwnBuffers() {}  // Throws WrongData.
 };
 
 }  // namespace xbench

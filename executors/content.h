@@ -29,12 +29,25 @@ struct FillStyle {
   bool operator==(const FillStyle&) const = default;
 };
 
+// The further parameters of Content::Kind::kMembers.
+struct MemberPieces {
+  uint32_t salt = 0;  // Differs between communicators.
+  // A power of two. A member's words are whole numbers from 1 to twice this.
+  uint32_t span = 1;
+  uint32_t pieces = 1;  // What lies beyond them keeps its poison.
+  uint64_t piece_words = UINT64_MAX;
+  uint64_t first_word = 0;  // Of the members' input, at the start of a piece.
+};
+
 struct Content {
   enum class Kind {
     kConstant,  // Every word is `key`.
     kSum,       // The float sum of the sources `key` to `key + terms - 1`.
     kRamp,      // What an executor writes when it has no source.
     kChain,     // Each of `nodes` nodes holds the number of the next.
+    // A collective's buffer. Piece p is the sum of the inputs of the `terms`
+    // members from `key + p` on.
+    kMembers,
   };
 
   Kind kind = Kind::kConstant;
@@ -42,6 +55,7 @@ struct Content {
   int terms = 1;
   uint32_t nodes = 1;
   FillStyle style;
+  MemberPieces members;
 };
 
 // A NaN, which no sum of random sources can be.
@@ -113,6 +127,32 @@ constexpr uint32_t NextNode(uint32_t node, uint32_t nodes) {
   return node;
 }
 
+// A member's input is a whole number that depends on the position, plus one
+// that steps on from member to member. So a sum of any length has a closed
+// form, and while it stays within 2^24, floats add it exactly in any order.
+constexpr uint32_t MembersWord(const Content& content, uint64_t index) {
+  const MemberPieces& of = content.members;
+  const uint64_t piece = index < of.piece_words ? 0 : index / of.piece_words;
+  if (piece >= of.pieces) return kPoison;
+  const uint64_t position = of.first_word + index - piece * of.piece_words;
+  const uint32_t noise =
+      Scramble((static_cast<uint32_t>(position) * kRampStep) ^
+               SourceSalt(of.salt, position));
+  const uint32_t mask = of.span - 1;
+  const uint32_t start =
+      (Scramble(noise) + content.key + static_cast<uint32_t>(piece)) & mask;
+  // The sum of the first `count` steps from 0, which wrap at `span`.
+  const auto steps = [&](uint64_t count) {
+    const uint64_t rest = count & mask;
+    return ((count - rest) * mask + rest * (rest - 1)) / 2;
+  };
+  const auto terms = static_cast<uint64_t>(content.terms);
+  const uint64_t sum =
+      terms * (1 + (noise & mask)) + steps(start + terms) - steps(start);
+  return std::bit_cast<uint32_t>(
+      static_cast<float>(static_cast<uint32_t>(sum)));
+}
+
 constexpr uint32_t WordAt(const Content& content, uint64_t index) {
   switch (content.kind) {
     case Content::Kind::kConstant:
@@ -125,6 +165,8 @@ constexpr uint32_t WordAt(const Content& content, uint64_t index) {
                  ? NextNode(static_cast<uint32_t>(node), content.nodes)
                  : 0;
     }
+    case Content::Kind::kMembers:
+      return MembersWord(content, index);
     case Content::Kind::kSum:
       break;
   }

@@ -39,6 +39,13 @@ class Timeout : public Error {
   std::string who_;
 };
 
+// Work was given up because its peers did not play their part. If another rank
+// failed in another way, that is the likelier cause.
+class WaitedInVain : public Error {
+ public:
+  using Error::Error;
+};
+
 // Spins until `done()`. Throws Timeout, naming `who`, at the deadline.
 template <typename Done>
 void SpinUntil(Done done, Clock::time_point deadline, const std::string& who) {

@@ -5,6 +5,33 @@
 namespace xbench {
 namespace {
 
+EngineRow CollectiveRow(Collective collective, std::string_view modifier,
+                        std::string_view name) {
+  return {.kind = DeviceKind::kGpu,
+          .letter = 'L',
+          .modifier = modifier,
+          .name = name,
+          .title = "CCL",
+          .has_sub_executors = false,
+          .sub_index = SubIndex::kGroup,
+          .accepts = {PlaceKind::kGpu},
+          .backend = Backend::kCollectives,
+          .collective = collective};
+}
+
+EngineRow ShmemRow(std::string_view modifier, std::string_view name,
+                   bool pulls = false, int message_bytes = 0) {
+  return {.kind = DeviceKind::kGpu,
+          .letter = 'V',
+          .modifier = modifier,
+          .name = name,
+          .title = "SHM",
+          .pulls = pulls,
+          .accepts = {PlaceKind::kGpu},
+          .backend = Backend::kShmem,
+          .message_bytes = message_bytes};
+}
+
 // An enumerator without its row must not compile, whatever the build's flags.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wswitch"
@@ -106,6 +133,26 @@ std::optional<EngineRow> Describe(Engine engine) {
                        .title = "NIC",
                        .sub_index = SubIndex::kPeerNic,
                        .pulls = true};
+    case Engine::kAllReduce:
+      return CollectiveRow(Collective::kAllReduce, "allreduce", "all_reduce");
+    case Engine::kAllGather:
+      return CollectiveRow(Collective::kAllGather, "allgather", "all_gather");
+    case Engine::kReduceScatter:
+      return CollectiveRow(Collective::kReduceScatter, "reducescatter",
+                           "reduce_scatter");
+    case Engine::kAllToAll:
+      return CollectiveRow(Collective::kAllToAll, "alltoall", "all_to_all");
+    case Engine::kBroadcast:
+      return CollectiveRow(Collective::kBroadcast, "broadcast", "broadcast");
+    case Engine::kSendReceive:
+      return CollectiveRow(Collective::kSendReceive, "sendrecv", "send_recv");
+    case Engine::kShmemPut:
+      return ShmemRow("", "put");
+    case Engine::kShmemGet:
+      return ShmemRow("get", "get", /*pulls=*/true);
+    case Engine::kShmemMessages:
+      return ShmemRow("messages", "put_rate", /*pulls=*/false,
+                      /*message_bytes=*/8);
   }
   return std::nullopt;
 }

@@ -16,7 +16,7 @@ enum class DeviceKind { kCpu, kGpu, kNic };
 
 // The code that runs an engine. Each has an Executor, in executors/backends.cc.
 // A kind of device has a back end of its own, and others may use it too.
-enum class Backend { kCpu, kGpu, kNic };
+enum class Backend { kCpu, kGpu, kNic, kCollectives, kShmem };
 
 // Only append to this: programs that use the library rely on the values.
 enum class Engine {
@@ -38,6 +38,18 @@ enum class Engine {
   // of a write, and at the destination of a read.
   kNicWrite,
   kNicRead,
+  // One GPU's part in a collective of NCCL or RCCL; see collective.h.
+  kAllReduce,
+  kAllGather,
+  kReduceScatter,
+  kAllToAll,
+  kBroadcast,
+  kSendReceive,
+  // NVSHMEM's calls in a kernel. At Pace::kRoundTrip, a put carries a signal
+  // and is answered.
+  kShmemPut,
+  kShmemGet,
+  kShmemMessages,  // A put of its own for every 8 bytes.
 };
 
 // What one repeat of a transfer does. All but kMove measure a latency.
@@ -50,7 +62,17 @@ enum class Action {
 };
 
 // What Transfer::sub_index chooses.
-enum class SubIndex { kNothing, kXcc, kCopyEngine, kPeerNic };
+enum class SubIndex { kNothing, kXcc, kCopyEngine, kPeerNic, kGroup };
+
+// What a collective does with its members' buffers.
+enum class Collective {
+  kAllReduce,
+  kAllGather,
+  kReduceScatter,
+  kAllToAll,
+  kBroadcast,    // From the first member.
+  kSendReceive,  // Each member sends to the next, in a ring.
+};
 
 // All that the rest of xbench knows of one engine. The rows are in engine.cc.
 struct EngineRow {
@@ -66,11 +88,14 @@ struct EngineRow {
   bool has_sub_executors = true;  // Their count changes what it does.
   SubIndex sub_index = SubIndex::kNothing;
   bool copy_engine = false;  // A GPU's DMA engine does the work, not a kernel.
-  bool pulls = false;  // Of two NICs, the one at the destination does the work.
+  bool pulls = false;  // Of two ends, the one at the destination does the work.
   // The memory that it can be given.
   std::vector<PlaceKind> accepts = {PlaceKind::kHost, PlaceKind::kGpu};
   // Set if another back end runs it than that of its kind of device.
   std::optional<Backend> backend;
+  std::optional<Collective> collective;
+  // Not 0 if it moves its data in messages of this size, whose rate is wanted.
+  int message_bytes = 0;
 };
 
 const std::vector<EngineRow>& EngineRows();

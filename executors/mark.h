@@ -21,6 +21,7 @@ enum class Mark {
   kNoCopyEngine,
   kSharedQueues,
   kSoftwareProvider,
+  kSharedGpu,
 };
 
 // The spelling in result files.
@@ -52,6 +53,8 @@ constexpr std::string_view ToString(Mark mark) {
       return "shared_queues";
     case Mark::kSoftwareProvider:
       return "software_provider";
+    case Mark::kSharedGpu:
+      return "shared_gpu";
   }
   return "";
 }

@@ -95,6 +95,17 @@ struct NicOptions {
   bool operator==(const NicOptions&) const = default;
 };
 
+// How NVSHMEM reaches another GPU. kAuto leaves the choice to the library.
+enum class ShmemTransport {
+  kAuto,
+  kPeer,
+  kIbrc,
+  kIbDevx,
+  kIbgda,
+  kUcx,
+  kLibfabric,
+};
+
 struct RunOptions {
   Validation validation = Validation::kEnd;
   bool validate_sources = false;
@@ -110,6 +121,7 @@ struct RunOptions {
   CpuOptions cpu;
   GpuOptions gpu;
   NicOptions nic;
+  ShmemTransport shmem_transport = ShmemTransport::kAuto;
 
   bool operator==(const RunOptions&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace xbench {
 namespace {
@@ -48,7 +49,12 @@ uint64_t PayloadBytes(const Transfer& transfer) {
 
 uint64_t PayloadBytes(const std::vector<Transfer>& transfers) {
   uint64_t total = 0;
+  std::set<int> communicators;
   for (const Transfer& transfer : transfers) {
+    if (RowOf(transfer.engine).collective &&
+        !communicators.insert(transfer.sub_index).second) {
+      continue;
+    }
     if (!IsBackground(transfer)) total += PayloadBytes(transfer);
   }
   return total;

@@ -58,7 +58,8 @@ bool TakesSubIterations(const Transfer& transfer);
 // The bytes that a rate is computed from: each transfer's size once, however
 // many buffers it has, and nothing for a latency.
 uint64_t PayloadBytes(const Transfer& transfer);
-// The sum of those, without the background loads.
+// The sum of those, without the background loads. The members of a collective
+// count as one.
 uint64_t PayloadBytes(const std::vector<Transfer>& transfers);
 
 // The sources, then the destinations.

@@ -50,8 +50,9 @@ XBENCH_FIELDS(Nic, name, address, uuid, driver, node, socket_nodes, pcie, fault,
               software_provider)
 XBENCH_FIELDS(NicSelection, filter, port, gid, provider)
 XBENCH_FIELDS(Omission, what, why)
+XBENCH_FIELDS(CommLibrary, name, version, missing, variables, forces_grh)
 XBENCH_FIELDS(Topology, host, planned, nodes, gpus, links, nics, quota,
-              omissions, pod, no_fabric, ranks)
+              omissions, pod, no_fabric, ranks, libraries)
 XBENCH_FIELDS(Transfer, sources, engine, device, destinations, bytes, count,
               sub_index, pace, laps, rank)
 XBENCH_FIELDS(GpuOptions, block_size, unroll, word_size, wave_order,
@@ -62,7 +63,8 @@ XBENCH_FIELDS(NicOptions, selection, chunk, poll_batch, relaxed, traffic_class,
               service_level, force_grh, partition_key, retry_seconds,
               probe_seconds)
 XBENCH_FIELDS(RunOptions, validation, validate_sources, warmups, sub_iterations,
-              deadline, offset, block, huge_pages, fill, cpu, gpu, nic)
+              deadline, offset, block, huge_pages, fill, cpu, gpu, nic,
+              shmem_transport)
 
 namespace wire {
 

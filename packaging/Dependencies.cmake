@@ -7,7 +7,7 @@ endif()
 
 set(build ${CPACK_XBENCH_BUILD_DIR})
 set(modules ${CPACK_XBENCH_MODULES})
-list(REMOVE_ITEM modules xbench_nic_probe)
+list(REMOVE_ITEM modules xbench_nic_probe xbench_shmem_pe)
 list(TRANSFORM modules REPLACE ".+" "${build}/lib/xbench/lib\\0.so")
 
 # dpkg-shlibdeps runs only beside this file.

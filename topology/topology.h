@@ -143,6 +143,20 @@ struct Omission {
   bool operator==(const Omission&) const = default;
 };
 
+// A library through which applications move data between GPUs.
+struct CommLibrary {
+  std::string name;  // "NCCL", "RCCL" or "NVSHMEM".
+  // Both are empty if the library was not looked for.
+  std::string version;
+  std::string missing;  // Why it cannot be used.
+  // Its settings in the environment and in its files, each as "NAME=value".
+  std::vector<std::string> variables;
+  // It can be made to send a global route header on InfiniBand.
+  bool forces_grh = false;
+
+  bool operator==(const CommLibrary&) const = default;
+};
+
 struct Topology {
   std::string host_name;
   // Describes another machine: good for planning, never for measuring.
@@ -162,6 +176,8 @@ struct Topology {
   // Each rank's own machine, of which all the above is the first; empty in a
   // run of one process.
   std::vector<Topology> ranks;
+  // Those for the vendors of `gpus`. A topology file has none.
+  std::vector<CommLibrary> libraries;
 
   // This machine itself if it has no ranks, or if `rank` is negative.
   const Topology& Rank(int rank) const {

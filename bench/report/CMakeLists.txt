@@ -14,6 +14,7 @@ add_library(xbench_report_lib STATIC
   judge/figure.cc judge/inventory.cc judge/noise.cc judge/path.cc
   judge/statistics.cc judge/steps.cc
   judge/rules/all_at_once.cc judge/rules/burn_in.cc
+  judge/rules/collective_links.cc judge/rules/collectives.cc
   judge/rules/devices.cc judge/rules/floors.cc
   judge/rules/like_pairs.cc judge/rules/links.cc judge/rules/references.cc
   judge/rules/between_hosts.cc judge/rules/networks.cc

@@ -69,6 +69,7 @@ struct RunContext {
     std::string kind;  // "nvlink", "xgmi", "pcie" or "same_device".
     int hops = 0;
     bool peer_access = false;
+    bool switched = false;  // All of a GPU's switched links share one rate.
   };
 
   // Property values by subject: facts["gpu0"]["driver"]. A subject is a device,

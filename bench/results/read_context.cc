@@ -23,7 +23,8 @@ constexpr int kFormat = 1;
 constexpr auto kNotPlainFacts = std::to_array<std::string_view>(
     {"date", "load_avg", "mhz_per_cpu", "executable", "caches",
      "xbench_devices", "xbench_links", "xbench_settings", "xbench_host",
-     "xbench_ranks", "xbench_reach", "xbench_measured_twice", "xbench_hosts"});
+     "xbench_ranks", "xbench_reach", "xbench_measured_twice", "xbench_hosts",
+     "xbench_libraries"});
 
 std::string AsText(const json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
@@ -137,11 +138,30 @@ void ReadLink(const json& entry, RunContext& run) {
   const std::string& to = TextField(entry, "to");
   const RunContext::GpuLink link{TextField(entry, "kind"),
                                  CountField(entry, "hops").value_or(0),
-                                 FlagField(entry, "peer_access")};
+                                 FlagField(entry, "peer_access"),
+                                 FlagField(entry, "switched")};
   run.links[{from, to}] = link;
   run.facts[from + "->" + to]["link"] =
       fmt::format("{}, {} hop{}, {}peer access", link.kind, link.hops,
                   link.hops == 1 ? "" : "s", link.peer_access ? "" : "no ");
+}
+
+// Its facts are the run's, or those of the ranks that it names.
+void ReadLibrary(const json& entry, RunContext& run) {
+  std::vector<std::string> subjects;
+  for (const json& rank : Field(entry, "ranks")) {
+    subjects.push_back("r" + AsText(rank));
+  }
+  if (subjects.empty()) subjects.emplace_back();
+  const json& variables = Field(entry, "variables");
+  for (const std::string& subject : subjects) {
+    auto& facts = run.facts[subject];
+    facts[TextField(entry, "name") + " version"] = TextField(entry, "version");
+    if (!variables.is_object()) continue;
+    for (const auto& [name, value] : variables.items()) {
+      facts[name] = AsText(value);
+    }
+  }
 }
 
 void AddFacts(const HostProfile& host, RunContext& run) {
@@ -196,6 +216,10 @@ void ReadContext(const json& context, RunContext& run) {
   for (const json& entry :
        Collection(context, "xbench_devices", json::value_t::array)) {
     ReadDevice(entry, run);
+  }
+  for (const json& entry :
+       Collection(context, "xbench_libraries", json::value_t::array)) {
+    ReadLibrary(entry, run);
   }
   for (const json& entry :
        Collection(context, "xbench_reach", json::value_t::array)) {

@@ -229,6 +229,10 @@ class RowReader {
 
   static void Describe(const json& row, Result& result, Progress& progress) {
     if (result.label.empty()) result.label = TextField(row, "label");
+    if (result.library.empty()) {
+      result.library = TextField(row, "library");
+      result.transport = TextField(row, "transport");
+    }
     if (result.telemetry.empty()) {
       result.telemetry = ReadTelemetry(Field(row, "telemetry"));
     }

@@ -146,6 +146,9 @@ struct Result {
   std::vector<std::string> unknown_marks;
   // Over all its warm-ups and repetitions, whether it passed or failed.
   Telemetry telemetry;
+  // Of a benchmark that a communication library ran: "NCCL 2.28.9", and for
+  // NVSHMEM the transport, which may be "unknown".
+  std::string library, transport;
 
   // The rest is known only in the run that measured it.
 

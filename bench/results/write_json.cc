@@ -85,6 +85,8 @@ Json RowAsJson(const Result& result, const OutputRow& row,
   for (const Metric& metric : figures.metrics) {
     if (!metric.unit.empty()) json["units"][metric.key] = metric.unit;
   }
+  if (!result.library.empty()) json["library"] = result.library;
+  if (!result.transport.empty()) json["transport"] = result.transport;
   json["label"] = result.label;
   for (const Mark mark : figures.marks.List())
     json["marks"].push_back(ToString(mark));

@@ -14,6 +14,7 @@ add_library(xbench_suite_lib STATIC
   options/provider_checks.cc
   options/selection.cc
   output/context_json.cc
+  output/libraries_json.cc
   output/line_file.cc
   output/output.cc
   output/overwrite.cc
@@ -24,6 +25,7 @@ add_library(xbench_suite_lib STATIC
   run/audit_run.cc
   run/health_check.cc
   run/launch.cc
+  run/libraries.cc
   run/make_result.cc
   run/measure.cc
   run/signals.cc
@@ -37,6 +39,7 @@ add_library(xbench_suite_lib STATIC
   tables/collective_tables.cc
   tables/grid_tables.cc
   tables/latency_tables.cc
+  tables/library_tables.cc
   tables/matrices.cc
   tables/outcome.cc
   tables/pair_tables.cc
@@ -62,7 +65,8 @@ target_link_libraries(xbench_suite_lib
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)
 foreach(module IN ITEMS xbench_cuda xbench_hip xbench_mpi xbench_mpich
-                        xbench_verbs xbench_libfabric)
+                        xbench_verbs xbench_libfabric
+                        xbench_nccl xbench_rccl xbench_shmem_pe)
   if(TARGET ${module})
     add_dependencies(xbench_suite ${module})
   endif()

@@ -12,6 +12,7 @@
 #include "bench/suite/output/overwrite.h"
 #include "bench/suite/run/audit_run.h"
 #include "bench/suite/run/launch.h"
+#include "bench/suite/run/libraries.h"
 #include "bench/suite/run/measure.h"
 #include "bench/suite/run/testbed.h"
 #include "bench/suite/run/transfer_commands.h"
@@ -125,6 +126,7 @@ int SuiteMain(int argc, const char* const* argv,
     if (bad_usage) std::rethrow_exception(bad_usage);
     Backends backends = load_backends();
     backends.may_move_data = !IsAudit(command);
+    backends.surveys_libraries = AsksAboutLibraries(command);
     return backends;
   };
   const auto run = [&](Cluster* cluster) {

@@ -44,11 +44,13 @@ class ClusterSite : public Site {
     members_ = RanksOf(workload.transfers);
 
     std::map<int, std::string> arguments;
-    for (const auto& [rank, work] : DivideAmongRanks(topology(), workload)) {
+    ++serial_;
+    for (auto& [rank, work] : DivideAmongRanks(topology(), workload)) {
+      work.serial = serial_;
       arguments[rank] = Pack(work);
     }
     std::map<int, std::vector<Offer>> offers;  // By the rank that needs them.
-    for (const auto& [rank, bytes] : cluster_.Ask(Command::kOpen, arguments)) {
+    for (const auto& [rank, bytes] : Ask(Command::kOpen, arguments)) {
       for (Offer& offer : Unpack<std::vector<Offer>>(bytes)) {
         offers[offer.to_rank].push_back(std::move(offer));
       }
@@ -57,8 +59,7 @@ class ClusterSite : public Site {
       argument = Pack(Wiring{std::move(offers[rank]), members_});
     }
     Readiness all;
-    for (const auto& [rank, bytes] :
-         cluster_.Ask(Command::kConnect, arguments)) {
+    for (const auto& [rank, bytes] : Ask(Command::kConnect, arguments)) {
       auto own = Unpack<Readiness>(bytes);
       all.max_repeats = std::min(all.max_repeats, own.max_repeats);
       all.unverified.merge(own.unverified);
@@ -137,10 +138,22 @@ class ClusterSite : public Site {
                                         const std::string& argument = "") {
     std::map<int, std::string> arguments;
     for (const int rank : members_) arguments[rank] = argument;
-    return cluster_.Ask(command, arguments);
+    return Ask(command, arguments);
+  }
+
+  // For the steps of a workload.
+  std::map<int, std::string> Ask(Command command,
+                                 const std::map<int, std::string>& arguments) {
+    try {
+      return cluster_.Ask(command, arguments);
+    } catch (const Error&) {
+      ++serial_;
+      throw;
+    }
   }
 
   Cluster& cluster_;
+  int64_t serial_ = 0;        // For RankWork::serial.
   std::vector<int> members_;  // The ranks of the last workload.
   // The ranks whose probes are watching, each with an empty argument.
   std::map<int, std::string> probed_;

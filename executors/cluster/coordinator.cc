@@ -135,8 +135,10 @@ std::map<int, std::string> Cluster::Ask(
   }
 
   // The gravest outcome is the likeliest cause of the others.
-  const auto worst = std::ranges::max_element(
-      replies, {}, [](const auto& each) { return each.second.outcome; });
+  const auto worst =
+      std::ranges::max_element(replies, {}, [](const auto& each) {
+        return std::pair(each.second.outcome, !each.second.waited);
+      });
   std::map<int, std::string> answers;
   std::vector<int> others;
   for (const auto& [rank, reply] : replies) {

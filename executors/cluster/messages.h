@@ -18,7 +18,7 @@ struct Wiring {
   std::vector<int> members;  // The ranks of the workload, ascending.
 };
 
-XBENCH_FIELDS(RankWork, rank, options, transfers, notes)
+XBENCH_FIELDS(RankWork, rank, options, transfers, notes, serial)
 XBENCH_FIELDS(Offer, to_rank, buffer, bytes)
 XBENCH_FIELDS(Wiring, offers, members)
 XBENCH_FIELDS(Readiness, max_repeats, unverified)
@@ -31,7 +31,7 @@ XBENCH_FIELDS(AuditItem, check, status, found, effect, remedy, devices, scope)
 XBENCH_FIELDS(HostProfile, rank, facts, firmware, readable, audit)
 XBENCH_FIELDS(Greeting, alias_gpus, nic_filter, deadline, nic_provider)
 XBENCH_FIELDS(Introduction, topology, settings)
-XBENCH_FIELDS(Reply, outcome, body, position, lost_earlier)
+XBENCH_FIELDS(Reply, outcome, body, position, lost_earlier, waited)
 
 }  // namespace xbench
 

@@ -56,6 +56,7 @@ struct Reply {
   // As in RankFailure.
   std::optional<int> position;
   bool lost_earlier = false;
+  bool waited = false;  // It failed with WaitedInVain.
 };
 
 // Another rank has died or stalled.

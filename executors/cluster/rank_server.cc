@@ -94,6 +94,10 @@ Reply RankServer::Handle(Command command, std::string_view argument) {
   } catch (const LostEarlier& error) {
     return {Reply::Outcome::kFailed, error.what(), std::nullopt,
             /*lost_earlier=*/true};
+  } catch (const WaitedInVain& error) {
+    return {.outcome = Reply::Outcome::kFailed,
+            .body = error.what(),
+            .waited = true};
   } catch (const RankLost& error) {
     return {Reply::Outcome::kLeftWaiting, error.what()};
   } catch (const std::exception& error) {

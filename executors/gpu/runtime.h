@@ -143,7 +143,7 @@ class GpuRuntime {
 // A module's entry point. Throws Error if there is no driver or no GPU. The
 // number in its name changes with any interface in this folder.
 using OpenGpuRuntime = GpuRuntime*();
-inline constexpr const char* kGpuEntryPoint = "XbenchOpenGpuRuntime3";
+inline constexpr const char* kGpuEntryPoint = "XbenchOpenGpuRuntime4";
 
 }  // namespace xbench
 

@@ -44,6 +44,10 @@ class Devices {
   virtual bool DescribeToRanks(Topology& /*topology*/, double /*seconds*/) {
     return true;
   }
+
+  // Closes what it kept for earlier workloads, and the one with this
+  // RankWork::serial has not claimed.
+  virtual void CloseUnclaimed(int64_t /*serial*/) {}
 };
 
 // Not thread-safe.
@@ -75,6 +79,9 @@ class Machine {
   // "gpu0, gpu1".
   std::string GiveUpLostDevices();
   bool DescribeToRanks(Topology& topology, double seconds);
+  void CloseUnclaimed(int64_t serial) {
+    for (const auto& each : devices_) each->CloseUnclaimed(serial);
+  }
   // The earlier name of GiveUpLostDevices.
   std::string GiveUpLostGpus() { return GiveUpLostDevices(); }
 

@@ -78,6 +78,8 @@ struct BoundTransfer {
   std::vector<Buffer> sources;
   std::vector<Buffer> destinations;
   uint32_t ramp_key = 0;  // With no source, word i is RampWord(ramp_key, i).
+  // By slot, as in `at`: what Connection::ContentOf gave.
+  std::map<size_t, Content> contents;
 
   uint64_t words() const { return transfer.bytes / kWordBytes; }
   // The buffer at `slot` of PlacesOf(transfer).

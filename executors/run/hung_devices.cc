@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "executors/host/comm_library.h"
 #include "executors/host/machine.h"
 
 namespace xbench {
@@ -45,9 +46,10 @@ void HungDevices::CheckUsable(const Topology& machine,
 
 std::string HungDevices::NoteMiss(const Topology& machine, const RankWork& work,
                                   const std::string& who) {
-  // The fault may be another rank's, which this one cannot tell.
+  // The fault may be another rank's or a library's, which this one cannot tell.
   if (std::ranges::any_of(work.transfers, [](const auto& each) {
-        return RanksOf(each.second).size() > 1;
+        return RanksOf(each.second).size() > 1 ||
+               UsesCommLibrary(each.second);
       })) {
     return "";
   }

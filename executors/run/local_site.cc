@@ -112,6 +112,7 @@ auto LocalSite::Guarded(Step step) {
   try {
     return step(*work_);
   } catch (const Timeout& timeout) {
+    ++serial_;
     const std::string given_up = NoteMiss(timeout.who());
     // Freeing memory under running work would hang, or corrupt the next figure.
     static auto& abandoned = *new std::vector<std::unique_ptr<Work>>;
@@ -120,6 +121,7 @@ auto LocalSite::Guarded(Step step) {
     if (given_up.empty()) throw;
     throw Error(timeout.what() + given_up);
   } catch (const std::exception& error) {
+    ++serial_;
     // Work that can be stopped, as a NIC's, misses its deadline like this.
     const bool missed = Clock::now() > work_->deadline;
     Disconnect();
@@ -145,7 +147,7 @@ void LocalSite::Disconnect() {
 }
 
 Readiness LocalSite::SetUp(const Workload& workload) {
-  RankWork all{.options = workload.options};
+  RankWork all{.options = workload.options, .serial = ++serial_};
   for (int i = 0; i < std::ssize(workload.transfers); ++i) {
     all.transfers[i] = workload.transfers[i];
   }
@@ -174,6 +176,9 @@ void LocalSite::Bind(Work& work, int position) {
     if (!block) block = pool_.Take(places[slot], bytes, options.huge_pages);
     bound.at(slot) = BufferIn(*block, transfer, options);
     work.blocks.push_back(std::move(block));
+    if (const auto content = connection->ContentOf({position, slot})) {
+      bound.contents[slot] = *content;
+    }
   }
 }
 
@@ -189,6 +194,7 @@ std::vector<Offer> LocalSite::Open(RankWork given) {
     for (const auto& [position, transfer] : work.given.transfers) {
       Bind(work, position);
     }
+    machine_.CloseUnclaimed(work.given.serial);
     pool_.Trim();
     work.validator.FillBuffers();
     if (work.given.options.validate_sources) work.validator.CheckSources();
@@ -296,12 +302,17 @@ JobEvidence LocalSite::TakeEvidence() {
 void LocalSite::Reset() {
   Guarded([&](Work& work) {
     const JobEvidence evidence = TakeEvidence();
-    if (work.validates()) work.validator.Reset(evidence.checksums);
+    if (!work.validates()) return;
+    work.validator.Reset(evidence.checksums);
+    for (const auto& each : work.connections) each.second->PoisonOwnBuffers();
   });
 }
 
 void LocalSite::CheckDestinations() {
-  Guarded([](Work& work) { work.validator.CheckDestinations(); });
+  Guarded([](Work& work) {
+    work.validator.CheckDestinations();
+    for (const auto& each : work.connections) each.second->CheckOwnBuffers();
+  });
 }
 
 std::map<int, Counters> LocalSite::Conclude() {

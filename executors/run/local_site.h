@@ -71,6 +71,7 @@ class LocalSite : public Site {
   std::unique_ptr<HungDevices> hung_;
   std::unique_ptr<Work> work_;
   bool wedged_ = false;
+  int64_t serial_ = 0;  // For the RankWork::serial of whole workloads.
 };
 
 }  // namespace xbench

@@ -65,6 +65,7 @@ bool IsRead(const Transfer& transfer) {
 
 Content Validator::SourceContent(const BoundTransfer& bound,
                                  size_t source) const {
+  if (bound.contents.contains(source)) return bound.contents.at(source);
   if (IsChase(bound.transfer.engine)) {
     return {.kind = Content::Kind::kChain, .nodes = ChainNodes(bound)};
   }
@@ -74,6 +75,8 @@ Content Validator::SourceContent(const BoundTransfer& bound,
 }
 
 Content Validator::ResultContent(const BoundTransfer& bound) const {
+  const auto given = bound.contents.find(bound.sources.size());
+  if (given != bound.contents.end()) return given->second;
   return ExecutorOf(bound.transfer).ResultOf(bound, SourceContent(bound, 0));
 }
 

@@ -9,6 +9,7 @@
 #include <functional>
 #include <utility>
 
+#include "executors/host/comm_library.h"
 #include "executors/telemetry/probe.h"
 #include "topology/sysfs/kfd.h"
 #include "topology/sysfs/system_file.h"
@@ -93,8 +94,11 @@ class NeighbourProbe : public Probe {
   }
 
  private:
+  // Another rank, or the process that runs NVSHMEM for one.
   bool IsRank(const std::string& id) const {
     std::error_code error;
+    if (fs::read_symlink(proc_ / id / "exe", error).filename() == kShmemProgram)
+      return true;
     return ranked_ &&
            fs::equivalent(proc_ / id / "exe", proc_ / own_id_ / "exe", error);
   }

@@ -38,6 +38,11 @@ void AddGpu(const Topology& machine, int rank, int index,
   };
   if (KindOf(transfer.engine) == DeviceKind::kGpu) {
     reach_gpu(transfer.rank, transfer.device);
+    if (RowOf(transfer.engine).backend == Backend::kCollectives ||
+        RowOf(transfer.engine).backend == Backend::kShmem) {
+      add(kGpuLink);  // The path is the library's choice.
+      add(kPcie);
+    }
   } else {
     reach_host();
     add(kPcie);

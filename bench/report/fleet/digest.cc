@@ -40,7 +40,7 @@ Steadiness SteadinessOf(const Result& result, const Path& path, bool is_rate) {
 bool IsHeldBack(const Result& result) {
   const Marks marks = result.AllMarks();
   return marks.Has(Mark::kCpuContended) || marks.Has(Mark::kSharedQueues) ||
-         marks.Has(Mark::kLoadEndedEarly);
+         marks.Has(Mark::kLoadEndedEarly) || marks.Has(Mark::kSharedGpu);
 }
 
 void AddDevices(const RunRecord& run, const Inventory& inventory,

@@ -53,12 +53,55 @@ std::vector<Link> ParseLinks(const TypedObject& object) {
   return links;
 }
 
+// "collective" is one name or an array of them.
+std::vector<Collective> ParseCollectives(const TypedObject& object) {
+  std::vector<std::string> names;
+  for (const EngineRow& row : EngineRows()) {
+    if (row.collective) names.emplace_back(row.name);
+  }
+  std::vector<Collective> collectives;
+  const json* written = object.Find("collective");
+  if (written == nullptr) return collectives;
+  for (const json& name : written->is_array() ? *written : json{*written}) {
+    const json alone = {{"collective", name}};
+    collectives.push_back(TypedObject(alone, object.what(), {"collective"})
+                              .Choice<Collective>("collective", names)
+                              .value_or(Collective::kAllReduce));
+  }
+  if (collectives.empty()) object.Refuse("collective", "name a collective");
+  return collectives;
+}
+
+void ParseCollectiveKeys(const TypedObject& object, Reference& reference) {
+  reference.collectives = ParseCollectives(object);
+  reference.gpus = object.Whole("gpus");
+  reference.min_bytes = object.Positive("min_mib").value_or(0) * (1 << 20);
+  if (!reference.collectives.empty() && !reference.operation) {
+    reference.operation = Operation::kCollective;
+  }
+  const auto refuse_any = [&](std::initializer_list<const char*> keys,
+                              const char* remedy) {
+    for (const char* key : keys) {
+      if (object.Find(key) != nullptr) object.Refuse(key, remedy);
+    }
+  };
+  if (reference.operation == Operation::kCollective) {
+    refuse_any(
+        {"engine", "direction", "min_ceiling_gb_per_s", "engine_limit_gb_per_s"},
+        "a collective has none; drop it");
+  } else {
+    refuse_any({"collective", "gpus", "min_mib"},
+               R"(it goes with "operation": "collective")");
+  }
+}
+
 Reference ParseReference(const json& entry, size_t number) {
   const TypedObject object(
       entry, fmt::format("reference {}", number),
       {"link", "operation", "engine", "direction", "model",
        "min_ceiling_gb_per_s", "normal_percent", "normal_gb_per_s",
-       "slow_percent", "slow_gb_per_s", "engine_limit_gb_per_s", "source"});
+       "slow_percent", "slow_gb_per_s", "engine_limit_gb_per_s", "source",
+       "collective", "gpus", "min_mib"});
   Reference reference{ParseLinks(object),
                       object.Choice<Operation>("operation", OperationNames()),
                       object.Choice<Mover>("engine", MoverNames()),
@@ -69,6 +112,7 @@ Reference ParseReference(const json& entry, size_t number) {
                       ParseLevel(object, "slow"),
                       Rate(object, "engine_limit_gb_per_s"),
                       object.Text("source")};
+  ParseCollectiveKeys(object, reference);
   if (!reference.normal && !reference.slow && !reference.engine_limit) {
     throw InputError(fmt::format(
         R"({} needs a level, as in {{"link": "nvlink", "normal_percent": 75}})",

@@ -33,6 +33,12 @@ struct Reference {
   // Shares are taken of at most this rate, where the engine cannot fill a link.
   std::optional<double> engine_limit;
   std::string source;
+
+  // These are only for Operation::kCollective, whose rates are bus bandwidths,
+  // and whose shares are of what its links allow.
+  std::vector<Collective> collectives;
+  std::optional<int> gpus;  // In the communicator.
+  double min_bytes = 0;
 };
 
 // Of those that match a benchmark, the last to give a level decides that level.

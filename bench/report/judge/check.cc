@@ -209,6 +209,11 @@ void AddFindings(const Survey& survey, CheckResult& verdict) {
   }
 }
 
+// A collective involves every GPU, so it neither blames nor clears one.
+bool HasOwnCause(const Measured& one) {
+  return one.path.operation == Operation::kCollective;
+}
+
 void AddCauses(const Survey& survey, CheckResult& verdict) {
   std::deque<Path> paths;
   std::vector<Witness> failed, slow;
@@ -220,7 +225,7 @@ void AddCauses(const Survey& survey, CheckResult& verdict) {
   }
   for (const Measured& one : survey.measured) {
     if (one.ring == nullptr) failed.push_back({one.result, &one.path});
-    if (!one.judged) continue;
+    if (!one.judged || HasOwnCause(one)) continue;
     const Grade grade = GradeOf(one);
     const bool below = grade == Grade::kBelowReference;
     slow.push_back({one.result, &one.path,
@@ -243,6 +248,9 @@ void AddCauses(const Survey& survey, CheckResult& verdict) {
   for (Cause& cause : FindCauses(survey.inventory, slow, Trouble::kSlow)) {
     verdict.common_causes.push_back(std::move(cause));
   }
+  verdict.common_causes.insert(verdict.common_causes.end(),
+                               survey.collective_causes.begin(),
+                               survey.collective_causes.end());
   AddErrorCauses(survey.errors, verdict.common_causes);
   for (const Cause& cause : verdict.common_causes) {
     verdict.causes.push_back(cause.text);
@@ -256,7 +264,8 @@ std::vector<std::string> ExplainRemarks(const Survey& survey) {
   std::vector<Witness> below;
   for (const Measured& one : survey.measured) {
     const Grade grade = GradeOf(one);
-    if (!one.judged || grade > Grade::kBelowReference) continue;
+    if (!one.judged || grade > Grade::kBelowReference || HasOwnCause(one))
+      continue;
     below.push_back({one.result, &one.path, grade == Grade::kBelowReference,
                      grade == Grade::kDoubtful});
   }
@@ -349,6 +358,7 @@ CheckResult Check(const RunRecord& run, const Expectations& expectations,
   } else {
     JudgeReferences(survey);
     JudgeLikePairs(survey);
+    JudgeCollectives(survey);
   }
 
   CheckResult verdict;

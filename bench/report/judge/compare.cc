@@ -268,6 +268,11 @@ class Comparer {
       remark = "the faster side lost its load, so this proves nothing";
       return Verdict::kNoisy;
     }
+    if (Marked(entry.current.passed, Mark::kSharedGpu) ||
+        Marked(entry.base.passed, Mark::kSharedGpu)) {
+      remark = "its ranks took turns on one GPU, so this proves nothing";
+      return Verdict::kNoisy;
+    }
     // Queues are shared the same way every time, so like runs still compare.
     if (Marked(entry.current.passed, Mark::kSharedQueues) !=
         Marked(entry.base.passed, Mark::kSharedQueues)) {

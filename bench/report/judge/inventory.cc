@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bench/report/text.h"
+#include "executors/collective.h"
 
 namespace xbench::report {
 namespace {
@@ -138,7 +139,9 @@ Path Inventory::PathOf(const Result& result) const {
   } else {
     path.operation = two_way ? Operation::kTwoWay : OneWayOperation(endpoints);
   }
+  if (CollectiveOf(result.transfers)) path.operation = Operation::kCollective;
   path = Trace(endpoints, result.transfers, std::move(path));
+  path.aliased |= result.Passed() && result.AllMarks().Has(Mark::kSharedGpu);
 
   // Files from before host_link was recorded show it by the ceiling.
   if (path.link == Link::kHostPcie && path.owners.size() == 1) {

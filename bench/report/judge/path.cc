@@ -6,7 +6,7 @@
 namespace xbench::report {
 
 std::string_view ToString(Resource resource) {
-  constexpr std::array<std::string_view, 9> kNames = {"",
+  constexpr std::array<std::string_view, 10> kNames = {"",
                                                       "GPU memory",
                                                       "host link",
                                                       "NVLink",
@@ -14,7 +14,8 @@ std::string_view ToString(Resource resource) {
                                                       "PCIe peer path",
                                                       "host memory",
                                                       "link between NUMA nodes",
-                                                      "network link"};
+                                                      "network link",
+ "collective"};
   return kNames.at(static_cast<size_t>(resource));
 }
 
@@ -34,7 +35,8 @@ const std::vector<std::string>& OperationNames() {
                                                  "sum",
                                                  "two_way",
                                                  "all_at_once",
-                                                 "all_at_once_two_way"};
+                                                 "all_at_once_two_way",
+ "collective"};
   return names;
 }
 
@@ -53,6 +55,7 @@ const std::string& ToString(Link link) {
 }
 
 Resource Path::resource() const {
+  if (operation == Operation::kCollective) return Resource::kCollective;
   switch (link) {
     case Link::kUnknown:
       break;

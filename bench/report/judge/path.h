@@ -23,6 +23,7 @@ enum class Resource : uint8_t {
   kHostMemory,
   kNodeLink,  // Between two NUMA nodes.
   kNetwork,
+  kCollective,  // A library, and whichever links it chose.
 };
 
 // A resource, with the distinctions that decide how fast it should be.
@@ -52,6 +53,7 @@ enum class Operation : uint8_t {
   kTwoWay,
   kAllAtOnce,
   kAllAtOnceTwoWay,
+  kCollective,
 };
 
 enum class Mover : uint8_t { kKernel, kDma, kCpu, kNic };
@@ -86,7 +88,8 @@ struct Path {
   // PCIe tree.
   bool wiring_known = true;
   bool uses_host = false;  // Its CPUs or memory, which other work shares.
-  bool aliased = false;    // One of its GPUs is a second name for another.
+  // One of its GPUs is a second name for another, here or on another rank.
+  bool aliased = false;
 };
 
 }  // namespace xbench::report

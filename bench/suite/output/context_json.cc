@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/results/telemetry_json.h"
+#include "bench/suite/output/libraries_json.h"
 #include "bench/suite/output/reach_json.h"
 #include "bench/suite/output/report.h"
 #include "bench/version.h"
@@ -173,6 +174,7 @@ Json ContextAsJson(const Report& report) {
       {"xbench_commit", kCommit},
       {"xbench_settings", settings}};
   AddMachines(report.topology, context);
+  AddLibraries(report, context);
   context["xbench_hosts"] = HostsAsJson(report.hosts);
   if (!report.measured_twice.empty()) {
     context["xbench_measured_twice"] = report.measured_twice;

@@ -3,6 +3,7 @@
 #include <map>
 #include <string_view>
 
+#include "bench/suite/run/libraries.h"
 #include "fixtures/label.h"
 
 namespace xbench {
@@ -81,6 +82,7 @@ Result MakeResult(const RawResult& raw, bool keep_samples) {
     for (const auto& [key, value] : series.counters) {
       figures.metrics.push_back({key, UnitOf(key), value});
     }
+    AddLibraryFigures(result, figures);
     result.sample_count += series.sample_count;
     if (!keep_samples) continue;
     AddTimes(transfers, series.times, marks, *times);

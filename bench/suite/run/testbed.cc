@@ -11,6 +11,7 @@
 #include "bench/suite/options/selection.h"
 #include "bench/suite/output/output.h"
 #include "bench/suite/run/launch.h"
+#include "bench/suite/run/libraries.h"
 #include "bench/suite/run/measure.h"
 #include "bench/suite/run/watched_site.h"
 #include "bench/suite/views/network_text.h"
@@ -242,6 +243,7 @@ int RunPlan(const CommandLine& command, Testbed& testbed, Plan plan,
             View& view) {
   std::vector<Case> cases = Select(std::move(plan), command, testbed.topology);
   WarnOfUnjoinedHosts(cases, testbed.topology, command.settings);
+  WarnOfShmemSettings(cases, testbed.topology);
   if (command.flags.list_tests) {
     PrintNames(cases);
     return 0;

@@ -36,6 +36,10 @@ void Draw(const PingPongTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const LaunchTable& spec, const Outcome& outcome, Sheet& sheet);
 void Draw(const ClockTable& spec, const Outcome& outcome, Sheet& sheet);
 
+// library_tables.cc
+void Draw(const CollectivesTable& spec, const Outcome& outcome, Sheet& sheet);
+void Draw(const ShmemTable& spec, const Outcome& outcome, Sheet& sheet);
+
 // Each test's table has been shown, and RunHealthCheck shows the verdict.
 inline void Draw(const EachTestTable& /*spec*/, const Outcome& /*outcome*/,
                  Sheet& /*sheet*/) {}

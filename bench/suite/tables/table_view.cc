@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "bench/suite/run/libraries.h"
 #include "bench/suite/tables/outcome.h"
 #include "bench/suite/tables/preset_tables.h"
 #include "bench/suite/tables/test_table.h"
+#include "bench/suite/views/console_view.h"
 #include "bench/suite/views/text.h"
 #include "bench/suite/views/topology_text.h"
 #include "bench/version.h"
@@ -78,6 +80,9 @@ std::string TableView::Opening(const Report& report,
     sheet.Line(fmt::format("xbench {} on {}", kVersion,
                            SummarizeTopology(report.topology)));
     if (!settings_.display.hide_settings) AddSettings(sheet);
+    for (const std::string& line : DescribeLibraries(cases, report.topology)) {
+      sheet.Line(line);
+    }
     for (const auto& [key, value] : report.command.flags.context) {
       sheet.Line(fmt::format("{}: {}", key, value));
     }
@@ -153,6 +158,15 @@ std::string TableView::Closing(const std::vector<Result>& results) {
                plan_->table);
   }
   return sheet.text();
+}
+
+// What a collective's figure means shows only beside its links.
+std::string TableView::Verdict(const Report& report) {
+  if (plan_ == nullptr || settings_.display.csv ||
+      !std::holds_alternative<CollectivesTable>(plan_->table)) {
+    return "";
+  }
+  return ConsoleView().Verdict(report);
 }
 
 }  // namespace xbench

@@ -27,6 +27,8 @@ class TableView : public View {
                        bool color) override;
   std::string Closing(const std::vector<Result>& results) override;
 
+  std::string Verdict(const Report& report) override;
+
   bool NeedsSamples() const override;
 
  private:

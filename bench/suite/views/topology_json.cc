@@ -43,7 +43,7 @@ std::string TopologyAsJson(const CommandLine& command,
   Json json = {{"host_name", topology.host_name},
                {"from_file", topology.planned}};
   for (const std::string key :
-       {"version", "devices", "links", "ranks", "networks"}) {
+       {"version", "devices", "links", "ranks", "networks", "libraries"}) {
     if (context.contains("xbench_" + key)) json[key] = context["xbench_" + key];
   }
   AddCeilings(topology, json["devices"]);

@@ -105,6 +105,8 @@ if(XBENCH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     list(APPEND flags -DXBENCH_HAS_FABRIC)
   endif()
   message(STATUS "xbench: CUDA ${CUDAToolkit_VERSION} module for ${architectures}")
+  set_property(GLOBAL PROPERTY XBENCH_NVCC_COMMAND
+               ${CUDAToolkit_NVCC_EXECUTABLE} ${flags})
   add_gpu_module(cuda ${CMAKE_CXX_COMPILER_LAUNCHER}
                  ${CUDAToolkit_NVCC_EXECUTABLE} ${flags})
   target_link_libraries(xbench_cuda PRIVATE CUDA::cudart_static)

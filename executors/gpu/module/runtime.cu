@@ -293,6 +293,6 @@ class Runtime : public GpuRuntime {
 }  // namespace xbench
 
 extern "C" __attribute__((visibility("default"))) xbench::GpuRuntime*
-XbenchOpenGpuRuntime3() {
+XbenchOpenGpuRuntime4() {
   return new xbench::Runtime();
 }

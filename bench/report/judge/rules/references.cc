@@ -26,6 +26,7 @@ constexpr double kFixedSeconds = 5e-6;
 // hold it back, as --sub-executors=1 is.
 constexpr std::string_view kNeutralSettings =
     " alias-gpus benchmark_min_time borders csv deadline details dma-by "
+    "coll-groups coll-links coll-ops "
     "force-single-pod gpu-memory gpu-sharing hide-settings host-memory "
     "host-name iterations nic-filter nic-gid-index nic-pairs nic-pkey "
     "nic-port nic-probe-time nic-retry-time peers "

@@ -28,7 +28,8 @@ struct Objection {
 struct Measured {
   // Something other than its path held it back, so being slow proves nothing.
   bool HeldBack() const {
-    return marks.Has(Mark::kCpuContended) || marks.Has(Mark::kSharedQueues);
+    return marks.Has(Mark::kCpuContended) || marks.Has(Mark::kSharedQueues) ||
+           marks.Has(Mark::kSharedGpu);
   }
 
   const Result* result = nullptr;
@@ -66,6 +67,7 @@ struct Survey {
   std::vector<Finding> unmet;
   std::vector<std::string> concerns;  // Notes that a user should not miss.
   std::vector<CountedErrors> errors;
+  std::vector<Cause> collective_causes;
 };
 
 // Links that are lost or degraded, which a ceiling would otherwise excuse.
@@ -92,6 +94,10 @@ void JudgeReferences(Survey& survey);
 // Benchmarks that should be equally fast. It weighs the other rules'
 // objections, so it comes last.
 void JudgeLikePairs(Survey& survey);
+
+// Collectives, against what the links that were measured beside them allow. It
+// follows the rules that judge those links.
+void JudgeCollectives(Survey& survey);
 
 // Whether the speed of a burn-in's links sagged. They are all loaded at once,
 // so this takes the place of the last two rules.
