@@ -144,10 +144,12 @@ std::map<int, std::string> Cluster::Ask(
   for (const auto& [rank, reply] : replies) {
     answers[rank] = reply.body;
     if (reply.outcome == Reply::Outcome::kDone) continue;
+    if (rank != worst->first) others.push_back(rank);
+    // It may only have waited for the rank that is at fault.
+    if (reply.waited && !worst->second.waited) continue;
     failures_[rank] = {Title(rank) + ": " + reply.body,
                        reply.outcome == Reply::Outcome::kWrongData,
                        reply.position, reply.lost_earlier};
-    if (rank != worst->first) others.push_back(rank);
   }
   if (failures_.empty()) return answers;
   const std::string why = fmt::format(

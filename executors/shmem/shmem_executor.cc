@@ -12,6 +12,8 @@
 namespace xbench {
 namespace {
 
+constexpr int kMostShmemBlocks = 1 << 20;
+
 Refusal WhyNotTheseEnds(const Topology& topology, const Transfer& transfer) {
   if (transfer.sources.size() != 1 || transfer.destinations.size() != 1) {
     return "NVSHMEM copies one source to one destination; name both";
@@ -35,7 +37,6 @@ Refusal WhyNotTheseEnds(const Topology& topology, const Transfer& transfer) {
 }
 
 Refusal WhyNotThisWay(const Transfer& transfer, const RunOptions& options) {
-  constexpr int kMostBlocks = 1 << 20;
   const EngineRow& row = RowOf(transfer.engine);
   if (transfer.pace == Pace::kRoundTrip) {
     if (row.pulls || row.message_bytes > 0) {
@@ -57,8 +58,8 @@ Refusal WhyNotThisWay(const Transfer& transfer, const RunOptions& options) {
         "multiples of {0}",
         row.message_bytes);
   }
-  if (transfer.sub_executors > kMostBlocks) {
-    return fmt::format("it takes at most {} blocks", kMostBlocks);
+  if (transfer.sub_executors > kMostShmemBlocks) {
+    return fmt::format("it takes at most {} blocks", kMostShmemBlocks);
   }
   return std::nullopt;
 }
@@ -89,13 +90,13 @@ class ShmemExecutor : public Executor {
 
   int DefaultSubExecutors(const Topology& topology, const Transfer& transfer,
                           const RunOptions& /*options*/) const override {
-    constexpr int kBlocksPerUnit = 8;
     if (IsLatency(transfer)) return 1;
     const int units = std::max(
         1, topology.Rank(transfer.rank).gpus[transfer.device].compute_units);
     if (RowOf(transfer.engine).message_bytes > 0) return units;
+    // A block for each piece is faster than fewer blocks that loop.
     return static_cast<int>(std::clamp<uint64_t>(
-        transfer.bytes / kShmemPieceBytes, 1, uint64_t{kBlocksPerUnit} * units));
+        transfer.bytes / kShmemPieceBytes, 1, kMostShmemBlocks));
   }
 
   std::vector<int> DevicesOn(const Topology& machine) const override {

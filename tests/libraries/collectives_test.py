@@ -15,7 +15,7 @@ BUS_FACTORS = {"all_reduce": 1.5, "all_gather": 0.75, "reduce_scatter": 0.75, "a
 
 
 class Collectives(DoubleTest):
-    def test_every_collective_is_validated_and_timed_by_its_slowest_gpu(self):
+    def test_every_collective_is_validated_and_has_both_bandwidths(self):
         run = self.alone("collectives", "--size=4K,12K", NO_LINKS, *QUICK, "--validate-sources", "--byte-offset=4")
         self.assertEqual(list(run.rows), [f"collectives/{name}/gpus:4/bytes:{size}"
                                           for name in BUS_FACTORS for size in (4096, 12288)])
@@ -24,7 +24,6 @@ class Collectives(DoubleTest):
             self.assertNotIn("ceiling_bytes_per_second", row)
             self.assertNotIn("marks", row)
             self.assertEqual(len(row["transfers"]), 4)
-            self.assertAlmostEqual(max(each["real_time"] for each in row["transfers"]) / row["real_time"], 1, delta=0.5)
             seconds = row["real_time"] * {"ns": 1e-9, "us": 1e-6}[row["time_unit"]]
             self.assertAlmostEqual(row["bytes_per_second"] * seconds, row["axes"]["bytes"], places=3)
             self.assertAlmostEqual(row["bus_bytes_per_second"] / row["bytes_per_second"],

@@ -1,7 +1,9 @@
 """NCCL and NVSHMEM themselves, with ranks that share the first GPU."""
 
+import os
 import subprocess
 import unittest
+from unittest import mock
 
 from harness import BIN, command, skip_all, strict_json
 from launcher import QUICK, RankTest, main
@@ -44,7 +46,7 @@ class Nccl(OnGpu):
         self.every_collective(4)
 
     def faulty(self, fault, status=1):
-        return self.measure(sharing(2, fault), "collectives", "1M", FIRST_GPU, "--deadline=12", *QUICK, status=status)
+        return self.measure(sharing(2, fault), "collectives", "1M", FIRST_GPU, "--deadline=10", *QUICK, status=status)
 
     def test_a_wrong_element(self):
         run = self.faulty("wrong")
@@ -61,6 +63,11 @@ class Nccl(OnGpu):
         run = self.faulty("kill", status=137)
         self.assertRegex(run.stdout + run.stderr, "rank 1 .* signal 9")
         self.assertEqual(len(run.rows), 1)
+
+    @mock.patch.dict(os.environ, OMPI_MCA_orte_enable_recovery="1")
+    def test_a_killed_rank_whose_launcher_spares_the_others(self):
+        launcher = self.start(sharing(2, "kill"), "collectives", "1M", FIRST_GPU, "--deadline=10", *QUICK)
+        self.assertRegex(launcher.communicate(timeout=100)[1], r"rank 1 \(.*\) does not answer")
 
     def test_the_librarys_refusal_and_its_log_leave_the_json_whole(self):
         ranks = [{**each, "NCCL_HOSTID": "same", "NCCL_DEBUG": "INFO"} for each in sharing(2)]
@@ -92,11 +99,11 @@ class Nvshmem(OnGpu):
         self.assertRegex(message, "r1-gpu0 -> r0-gpu0 by r1-gpu0: the destination at byte 20: .* found 0x00000007")
 
     def test_a_signal_without_its_payload(self):
-        run = self.shmem(sharing(2, "early"), "--benchmark_filter=bytes:64/", "--deadline=20", status=1)
+        run = self.shmem(sharing(2, "early"), "--benchmark_filter=bytes:64/", "--deadline=10", status=1)
         self.assertRegex(run.stderr, r"wrong data in .* of lap \d at byte \d+: expected")
 
     def test_a_process_that_stalls(self):
-        run = self.shmem(sharing(2, "stop"), "--benchmark_filter=put/.*:4100", "--deadline=15", status=1)
+        run = self.shmem(sharing(2, "stop"), "--benchmark_filter=put/.*:4100", "--deadline=10", status=1)
         self.assertRegex(run.stderr, "rank 1 .*NVSHMEM's process on r1-gpu0 has stalled")
         self.assertEqual(len(run.rows), 1)
 

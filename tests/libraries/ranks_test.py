@@ -1,9 +1,14 @@
 """Both presets on several ranks, on the doubles."""
 
+import os
+from unittest import mock
+
 from doubles import NO_LINKS, DoubleTest
+from harness import strict_json
 from launcher import QUICK, hosts, main
 
 SMALL = ("collectives", "12K", NO_LINKS, *QUICK)
+SPARES_SURVIVORS = {"OMPI_MCA_orte_enable_recovery": "1"}
 
 
 class Ranks(DoubleTest):
@@ -32,12 +37,16 @@ class Ranks(DoubleTest):
             self.assertRegex(message, rf"^rank 1 \(node1\): {words}")
             self.assertEqual(len(run.rows), 29)
 
+    @mock.patch.dict(os.environ, SPARES_SURVIVORS)
     def test_a_rank_that_stalls_or_dies_is_named_and_the_results_so_far_are_kept(self):
-        for fault, words in (("stops:2", r"rank 1 \(node1\) does not answer"), ("dies:2", "rank 1 .* signal 9")):
-            run = self.measure(hosts(2, LIBRARY_FAULT=fault), *SMALL, "--deadline=1", status=137 if "die" in fault else 1)
-            self.assertRegex(run.stdout + run.stderr, words)
-            self.assertEqual(list(run.rows), ["collectives/all_reduce/ranks:2/gpus:4/bytes:12288"])
-            self.assertIn("run", run.failures)
+        launchers = {fault: self.start(hosts(2, LIBRARY_FAULT=f"{fault}:2"), *SMALL, "--deadline=2",
+                                       f"--benchmark_out={fault}.json") for fault in ("stops", "dies")}
+        for fault, launcher in launchers.items():
+            # A launcher that spares the survivors also leaves a stopped rank behind.
+            self.assertTrue(any("rank 1 (node1) does not answer" in line for line in launcher.stderr), fault)
+            self.assertTrue(any("the run was cut short" in line for line in launcher.stderr), fault)
+            document = strict_json((self.folder / f"{fault}.json").read_text())
+            self.assertEqual([row["axes"]["operation"] for row in document["benchmarks"]], ["all_reduce"])
 
     def test_shmem_runs_within_and_between_ranks(self):
         run = self.measure(hosts(2), "shmem", "64K", *QUICK)

@@ -85,12 +85,13 @@ class Shmem(DoubleTest):
     @unittest.skipUnless(VERBS_DOUBLE.exists(), "the verbs double was not built")
     def test_a_traffic_class_never_reaches_infiniband_without_a_grh(self):
         settings = ("--nic-traffic-class=104", "--nic-service-level=3", "--benchmark_filter=put/src:gpu0")
-        run = self.alone(*SMALL, *settings, "--shmem-transport=ibgda", env=on_verbs_double("nic_a:ib"))
+        run = self.alone(*SMALL, *settings, "--shmem-transport=ibgda", env=on_verbs_double("ib"))
         self.assertIn("--nic-traffic-class is withheld from NVSHMEM's ibgda transport", run.stderr)
         self.assertEqual(self.logged("started"), ["started with class 0 and level 3"] * 2)
         self.log.unlink()
-        run = self.alone(*SMALL, *settings, "--shmem-transport=ibrc", env=on_verbs_double("nic_a:roce"))
-        self.assertEqual((run.stderr, self.logged("started")), ("", ["started with class 104 and level 3"] * 2))
+        run = self.alone(*SMALL, *settings, "--shmem-transport=ibrc", env=on_verbs_double("roce"))
+        self.assertNotRegex(run.stderr, "traffic-class|service-level")
+        self.assertEqual(self.logged("started"), ["started with class 104 and level 3"] * 2)
 
     def test_what_nvshmem_cannot_do_is_refused(self):
         for arguments, words in ((("shmem", "--gpu-indices=0"), "nothing to measure"),

@@ -43,13 +43,12 @@ __global__ void CompareWords(const uint32_t* words, uint64_t count,
 
 // A launch is one repeat: within a kernel, a get could be served from the cache
 // that the repeat before had filled.
-template <bool kGets>
-__global__ void MovePieces(char* buffer, uint64_t bytes, int peer, uint64_t kShmemPieceBytes) {
+__global__ void MovePieces(char* buffer, uint64_t bytes, bool gets, int peer) {
   for (uint64_t at = blockIdx.x * kShmemPieceBytes; at < bytes;
        at += gridDim.x * kShmemPieceBytes) {
     const uint64_t rest = bytes - at;
     const uint64_t piece = rest < kShmemPieceBytes ? rest : kShmemPieceBytes;
-    if (kGets) {
+    if (gets) {
       nvshmemx_getmem_nbi_block(buffer + at, buffer + at, piece, peer);
     } else {
       nvshmemx_putmem_nbi_block(buffer + at, buffer + at, piece, peer);
@@ -168,6 +167,10 @@ class NvshmemPe : public Pe {
       throw Error("the library could not connect the two GPUs");
     }
     peer_ = 1 - pe;
+    // The library copies with one access in flight for each thread.
+    cudaFuncAttributes limits{};
+    Check(cudaFuncGetAttributes(&limits, MovePieces), "loading a kernel");
+    piece_threads_ = limits.maxThreadsPerBlock / kWarp * kWarp;
   }
 
   std::byte* Allocate(uint64_t bytes) override {
@@ -211,17 +214,14 @@ class NvshmemPe : public Pe {
     const uint64_t bytes = task.words * kWordBytes;
     const auto blocks = static_cast<unsigned>(task.blocks);
     auto* buffer = reinterpret_cast<char*>(words);
-    static const uint64_t piece = getenv("TUNE_PIECE") ? atoi(getenv("TUNE_PIECE")) : kShmemPieceBytes;
-    static const unsigned kThreads = getenv("TUNE_THREADS") ? atoi(getenv("TUNE_THREADS")) : 256;
     for (int64_t i = 0; i < repeats; ++i) {
       if (task.kind == PeTask::Kind::kMessages) {
         PutMessages<<<blocks, kThreads, 0, stream_>>>(
             reinterpret_cast<uint64_t*>(words), bytes / sizeof(uint64_t),
             peer_);
-      } else if (task.kind == PeTask::Kind::kGet) {
-        MovePieces<true><<<blocks, kThreads, 0, stream_>>>(buffer, bytes, peer_, piece);
       } else {
-        MovePieces<false><<<blocks, kThreads, 0, stream_>>>(buffer, bytes, peer_, piece);
+        MovePieces<<<blocks, piece_threads_, 0, stream_>>>(
+            buffer, bytes, task.kind == PeTask::Kind::kGet, peer_);
       }
     }
     Check(cudaGetLastError(), "kernel launch");
@@ -259,6 +259,7 @@ class NvshmemPe : public Pe {
 
   cudaStream_t stream_ = nullptr;
   int peer_ = 0;
+  unsigned piece_threads_ = kThreads;
   void* heap_ = nullptr;
   // These two are in the GPU's memory.
   Count* first_wrong_ = nullptr;
