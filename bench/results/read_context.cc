@@ -136,10 +136,9 @@ void ReadReach(const json& entry, RunContext& run) {
 void ReadLink(const json& entry, RunContext& run) {
   const std::string& from = TextField(entry, "from");
   const std::string& to = TextField(entry, "to");
-  const RunContext::GpuLink link{TextField(entry, "kind"),
-                                 CountField(entry, "hops").value_or(0),
-                                 FlagField(entry, "peer_access"),
-                                 FlagField(entry, "switched")};
+  const RunContext::GpuLink link{
+      TextField(entry, "kind"), CountField(entry, "hops").value_or(0),
+      FlagField(entry, "peer_access"), FlagField(entry, "switched")};
   run.links[{from, to}] = link;
   run.facts[from + "->" + to]["link"] =
       fmt::format("{}, {} hop{}, {}peer access", link.kind, link.hops,

@@ -4,6 +4,8 @@ add_library(xbench_suite_lib STATIC
   burn_in/burn_in_text.cc
   burn_in/ledger.cc
   burn_in/timeline.cc
+  libraries/libraries.cc
+  libraries/libraries_json.cc
   options/benchmark_flags.cc
   options/command_line.cc
   options/filter_limits.cc
@@ -14,7 +16,6 @@ add_library(xbench_suite_lib STATIC
   options/provider_checks.cc
   options/selection.cc
   output/context_json.cc
-  output/libraries_json.cc
   output/line_file.cc
   output/output.cc
   output/overwrite.cc
@@ -25,7 +26,6 @@ add_library(xbench_suite_lib STATIC
   run/audit_run.cc
   run/health_check.cc
   run/launch.cc
-  run/libraries.cc
   run/make_result.cc
   run/measure.cc
   run/signals.cc

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "bench/suite/burn_in/burn_in_run.h"
+#include "bench/suite/libraries/libraries.h"
 #include "bench/suite/options/command_line.h"
 #include "bench/suite/options/manual.h"
 #include "bench/suite/options/selection.h"
@@ -12,7 +13,6 @@
 #include "bench/suite/output/overwrite.h"
 #include "bench/suite/run/audit_run.h"
 #include "bench/suite/run/launch.h"
-#include "bench/suite/run/libraries.h"
 #include "bench/suite/run/measure.h"
 #include "bench/suite/run/testbed.h"
 #include "bench/suite/run/transfer_commands.h"

@@ -65,8 +65,9 @@ class CollectiveExecutor : public Executor {
       return "a collective has inputs of its own, whose sums are exact; drop "
              "--fill-pattern and --fill-compress";
     }
-    return WhyNoLibrary(topology, transfer.rank,
-                        CollectiveLibraryOf(VendorOfMember(topology, transfer)));
+    return WhyNoLibrary(
+        topology, transfer.rank,
+        CollectiveLibraryOf(VendorOfMember(topology, transfer)));
   }
 
   // The last member answers for all, so each of them can run by itself.

@@ -24,6 +24,12 @@ void DozeUntil(Done done, Clock::time_point deadline) {
   }
 }
 
+// Destroying a worker would wait for its call.
+void Abandon(std::unique_ptr<Worker> worker) {
+  static auto& abandoned = *new std::vector<std::unique_ptr<Worker>>;
+  abandoned.push_back(std::move(worker));
+}
+
 }  // namespace
 
 struct Team::State {
@@ -115,10 +121,7 @@ Team::Team(std::shared_ptr<CollectiveLibrary> library, std::string title,
 Team::~Team() {
   Abort();
   for (size_t i = 0; i < workers_.size(); ++i) {
-    if (!State::Busy(state_->slots[i])) continue;
-    // Destroying it would wait for its call.
-    static auto& abandoned = *new std::vector<std::unique_ptr<Worker>>;
-    abandoned.push_back(std::move(workers_[i]));
+    if (State::Busy(state_->slots[i])) Abandon(std::move(workers_[i]));
   }
 }
 

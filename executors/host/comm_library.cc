@@ -46,11 +46,11 @@ Refusal WhyNoLibrary(const Topology& topology, int rank,
   const Topology& machine = topology.Rank(rank);
   const CommLibrary* library = FindLibrary(machine, name);
   if (library == nullptr || library->missing.empty()) return std::nullopt;
-  return fmt::format(
-      "{} is missing{}: {}", name,
-      rank == kNoRank ? ""
-                      : fmt::format(" on rank {} ({})", rank, machine.host_name),
-      library->missing);
+  return fmt::format("{} is missing{}: {}", name,
+                     rank == kNoRank ? ""
+                                     : fmt::format(" on rank {} ({})", rank,
+                                                   machine.host_name),
+                     library->missing);
 }
 
 std::vector<std::string> VariablesInForce(

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "executors/host/comm_library.h"
+
 namespace xbench {
 namespace {
 
@@ -34,6 +36,7 @@ std::vector<std::string> InstalledModules() {
     if (stem.starts_with(kModulePrefix) && entry.path().extension() == ".so") {
       names.push_back(stem.substr(kModulePrefix.size()));
     }
+    if (stem == kShmemProgram) names.emplace_back("nvshmem");
   }
   std::ranges::sort(names);
   return names;

@@ -48,8 +48,7 @@ std::string HungDevices::NoteMiss(const Topology& machine, const RankWork& work,
                                   const std::string& who) {
   // The fault may be another rank's or a library's, which this one cannot tell.
   if (std::ranges::any_of(work.transfers, [](const auto& each) {
-        return RanksOf(each.second).size() > 1 ||
-               UsesCommLibrary(each.second);
+        return RanksOf(each.second).size() > 1 || UsesCommLibrary(each.second);
       })) {
     return "";
   }

@@ -217,8 +217,8 @@ Readiness LocalSite::Connect(const std::vector<Offer>& offers) {
       by_backend[BackendOf(transfer.engine)].push_back(offer);
     }
     for (const auto& [backend, connection] : work.connections) {
-      for (auto& job :
-           connection->Connect(work.TransfersOf(backend), by_backend[backend])) {
+      for (auto& job : connection->Connect(work.TransfersOf(backend),
+                                           by_backend[backend])) {
         const auto at = job->Polled() ? work.jobs.begin() : work.jobs.end();
         work.jobs.insert(at, std::move(job));
       }

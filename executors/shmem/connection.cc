@@ -194,12 +194,12 @@ class ShmemConnection : public Connection {
   std::unique_ptr<Block> TakeBlock(BufferPool& /*pool*/, BufferId buffer,
                                    uint64_t bytes) override {
     // With a handle, the pool does not keep it.
-    return std::make_unique<Block>(
-        Block{.place = PlacesOf(work_.transfers.at(buffer.first))[buffer.second],
-              .bytes = bytes,
-              .memory = std::make_unique<Unreachable>(),
-              .handle = std::string(kNvshmem),
-              .imported = true});
+    return std::make_unique<Block>(Block{
+        .place = PlacesOf(work_.transfers.at(buffer.first))[buffer.second],
+        .bytes = bytes,
+        .memory = std::make_unique<Unreachable>(),
+        .handle = std::string(kNvshmem),
+        .imported = true});
   }
 
   std::vector<Offer> MakeOffers(
@@ -305,9 +305,10 @@ class ShmemConnection : public Connection {
       return ran;
     }
     route.pair().started = false;
-    throw Error(fmt::format("it took the transport {}, and not {}",
-                            ShmemTransportNames()[static_cast<size_t>(ran)],
-                            ShmemTransportNames()[static_cast<size_t>(chosen)]));
+    throw Error(
+        fmt::format("it took the transport {}, and not {}",
+                    ShmemTransportNames()[static_cast<size_t>(ran)],
+                    ShmemTransportNames()[static_cast<size_t>(chosen)]));
   }
 
   // Also the ends that only lend memory, so that one that has died shows.

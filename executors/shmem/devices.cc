@@ -44,8 +44,8 @@ const CommLibrary& ShmemDevices::library() {
 
 PePair& ShmemDevices::Claim(const std::string& key, int64_t serial) {
   if (const auto why = given_up_.find(key); why != given_up_.end()) {
-    throw LostEarlier(fmt::format("not run: this pair {}: {}", kLostEarlier,
-                                  why->second));
+    throw LostEarlier(
+        fmt::format("not run: this pair {}: {}", kLostEarlier, why->second));
   }
   PePair& pair = pairs_[key];
   if (!pair.started || pair.serial != serial - 1) pair = {};

@@ -53,9 +53,9 @@ class EnvironmentBuilder {
     result_.variables[name] = value;
     const std::optional<std::string> own = UsersValue(name);
     if (!own || own == value) return;
-    result_.warnings.push_back(fmt::format(
-        "{}={} has no effect: xbench's own setting makes it {}", name, *own,
-        value));
+    result_.warnings.push_back(
+        fmt::format("{}={} has no effect: xbench's own setting makes it {}",
+                    name, *own, value));
   }
 
   std::string_view Name() const {
@@ -106,9 +106,9 @@ class EnvironmentBuilder {
 
   void HandOnGrh() {
     const bool ucx = transport_ == ShmemTransport::kUcx;
-    forced_ = CanSendGrh() &&
-              (nic_.force_grh ||
-               (!ucx && UserSwitchedOn("NVSHMEM_IB_FORCE_GRH")));
+    forced_ =
+        CanSendGrh() &&
+        (nic_.force_grh || (!ucx && UserSwitchedOn("NVSHMEM_IB_FORCE_GRH")));
     if (!nic_.force_grh) return;
     if (forced_) {
       return ucx ? Set("UCX_IB_IS_GLOBAL", "y")

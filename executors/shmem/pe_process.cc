@@ -184,7 +184,8 @@ std::vector<PeAnswer> PeProcess::Collect(
   const auto is_due = [](const pollfd& each) { return each.fd >= 0; };
   // One that has only waited says less than one that is stopped.
   std::optional<WaitedInVain> waited;
-  for (bool late = false; !late && !waited && std::ranges::any_of(due, is_due);) {
+  for (bool late = false;
+       !late && !waited && std::ranges::any_of(due, is_due);) {
     // This process may have been stopped for the whole time, so look once more.
     late = Clock::now() > deadline;
     poll(due.data(), due.size(), kPollMilliseconds);

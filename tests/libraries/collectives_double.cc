@@ -77,7 +77,9 @@ class DoubleMember : public CollectiveMember {
   }
 
  private:
-  bool Has(const char* fault) const { return faulty_ && HasFault(fault, index_); }
+  bool Has(const char* fault) const {
+    return faulty_ && HasFault(fault, index_);
+  }
   Head& head() const { return meeting_.head<Head>(); }
   uint32_t* InputOf(int member) const {
     return reinterpret_cast<uint32_t*>(meeting_.SlotOf(member));
@@ -87,7 +89,8 @@ class DoubleMember : public CollectiveMember {
     for (uint64_t i = 0; i < call.words; ++i) {
       float sum = 0;
       for (int step = 0; step < size_; ++step) {
-        sum += std::bit_cast<float>(InputOf((index_ + step) % size_)[first + i]);
+        sum +=
+            std::bit_cast<float>(InputOf((index_ + step) % size_)[first + i]);
       }
       call.to[i] = std::bit_cast<uint32_t>(sum);
     }

@@ -60,7 +60,8 @@ TEST_F(ShmemEnvironmentTest, RoceGetsTheClass) {
 TEST_F(ShmemEnvironmentTest, OneInfiniBandPortWithholdsItOnlyWhereItWouldFail) {
   AddNic(LinkLayer::kEthernet);
   AddNic(LinkLayer::kInfiniBand);
-  EXPECT_THAT(For(ShmemTransport::kIbgda).variables, Not(Contains(Key(kClass))));
+  EXPECT_THAT(For(ShmemTransport::kIbgda).variables,
+              Not(Contains(Key(kClass))));
   const ShmemEnvironment given = For(ShmemTransport::kIbrc);
   EXPECT_THAT(given.variables, Contains(Pair(kClass, "104")));
   EXPECT_THAT(given.warnings, ElementsAre(HasSubstr("(mlx5_1)")));
@@ -99,10 +100,10 @@ TEST_F(ShmemEnvironmentTest, TheRuleHoldsForTheUsersOwnVariablesToo) {
 TEST_F(ShmemEnvironmentTest, UcxHasItsOwnVariablesAndLibfabricNone) {
   AddNic(LinkLayer::kInfiniBand);
   options_.nic.force_grh = true;
-  EXPECT_THAT(For(ShmemTransport::kUcx).variables,
-              IsSupersetOf({Pair("UCX_IB_TRAFFIC_CLASS", "104"),
-                            Pair("UCX_IB_SL", "3"),
-                            Pair("UCX_IB_IS_GLOBAL", "y")}));
+  EXPECT_THAT(
+      For(ShmemTransport::kUcx).variables,
+      IsSupersetOf({Pair("UCX_IB_TRAFFIC_CLASS", "104"), Pair("UCX_IB_SL", "3"),
+                    Pair("UCX_IB_IS_GLOBAL", "y")}));
   EXPECT_EQ(For(ShmemTransport::kLibfabric).warnings.size(), 3U);
 }
 

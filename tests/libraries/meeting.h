@@ -35,7 +35,8 @@ class Meeting {
 
   explicit Meeting(const std::string& id)
       : start_(mmap(nullptr, kSlots * kSlotBytes, PROT_READ | PROT_WRITE,
-                    MAP_SHARED, Descriptor(open(id.c_str(), O_RDWR)).get(), 0)) {
+                    MAP_SHARED, Descriptor(open(id.c_str(), O_RDWR)).get(),
+                    0)) {
     if (start_ == MAP_FAILED) throw Error("the id leads nowhere");
   }
   Meeting(const Meeting&) = delete;

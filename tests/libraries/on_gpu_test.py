@@ -13,13 +13,13 @@ MODULES = BIN.parent / "lib/xbench"
 FIRST_GPU = "--gpu-indices=0"
 
 
-def sharing(count, fault=None):
+def sharing(count, fault=None, on_rank=1):
     """The ranks' variables. NCCL takes ranks on one GPU only if they pass for hosts that sockets join."""
     ranks = [{"NCCL_HOSTID": f"host{rank}", "NCCL_P2P_DISABLE": 1, "NCCL_SHM_DISABLE": 1, "NCCL_IB_DISABLE": 1,
               "NCCL_NET": "Socket", "NCCL_SOCKET_IFNAME": "lo", "NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME": "lo"}
              for rank in range(count)]
     if fault:
-        ranks[1].update(LD_PRELOAD=SHIM, SHIM_FAULT=fault)
+        ranks[on_rank].update(LD_PRELOAD=SHIM, SHIM_FAULT=fault)
     return ranks
 
 
@@ -99,8 +99,8 @@ class Nvshmem(OnGpu):
         self.assertRegex(message, "r1-gpu0 -> r0-gpu0 by r1-gpu0: the destination at byte 20: .* found 0x00000007")
 
     def test_a_signal_without_its_payload(self):
-        run = self.shmem(sharing(2, "early"), "--benchmark_filter=bytes:64/", "--deadline=10", status=1)
-        self.assertRegex(run.stderr, r"wrong data in .* of lap \d at byte \d+: expected")
+        run = self.shmem(sharing(2, "early", on_rank=0), "--benchmark_filter=bytes:64/", "--deadline=10", status=1)
+        self.assertRegex(run.stderr, r"wrong data in .* the answer of lap \d at byte \d+: expected")
 
     def test_a_process_that_stalls(self):
         run = self.shmem(sharing(2, "stop"), "--benchmark_filter=put/.*:4100", "--deadline=10", status=1)

@@ -67,7 +67,8 @@ class DoublePe : public Pe {
   ShmemTransport Transport() override {
     using enum ShmemTransport;
     if (HasFault("says_nothing", 0)) return kAuto;
-    if (Variable("NVSHMEM_DISABLE_P2P", "0") == "0" || HasFault("falls_back", 0))
+    if (Variable("NVSHMEM_DISABLE_P2P", "0") == "0" ||
+        HasFault("falls_back", 0))
       return kPeer;
     if (Variable("NVSHMEM_IB_ENABLE_IBGDA", "0") == "1") return kIbgda;
     const std::map<std::string, ShmemTransport> remote = {

@@ -34,9 +34,8 @@ void RaiseIfAsked() {
 }
 
 void Overwrite(void* word, void* stream) {
-  Real<int(void*, unsigned, size_t, void*)>("libcuda.so.1",
-                                            "cuMemsetD32Async")(word, 7, 1,
-                                                                stream);
+  Real<int(void*, unsigned, size_t, void*)>("libcuda.so.1", "cuMemsetD32Async")(
+      word, 7, 1, stream);
 }
 
 std::byte* heap = nullptr;

@@ -13,7 +13,8 @@ from harness import BIN, SANITIZED, skip_all, strict_json
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = BIN.parent
 RELEASED = SOURCE / "tests/package/released_program"
-MODULES = sorted(file.stem.removeprefix("libxbench_") for file in BUILD.glob("lib/xbench/*.so"))
+MODULES = sorted([file.stem.removeprefix("libxbench_") for file in BUILD.glob("lib/xbench/*.so")] +
+                 ["nvshmem" for _ in BUILD.glob("lib/xbench/xbench_shmem_pe")])
 OPTIONAL_LIBRARIES = "ibverbs|amdhip|hsa|cuda|mpi"
 scratch = tempfile.TemporaryDirectory(prefix="xbench-package-")
 WORK = Path(scratch.name).resolve()

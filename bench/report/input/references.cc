@@ -86,9 +86,9 @@ void ParseCollectiveKeys(const TypedObject& object, Reference& reference) {
     }
   };
   if (reference.operation == Operation::kCollective) {
-    refuse_any(
-        {"engine", "direction", "min_ceiling_gb_per_s", "engine_limit_gb_per_s"},
-        "a collective has none; drop it");
+    refuse_any({"engine", "direction", "min_ceiling_gb_per_s",
+                "engine_limit_gb_per_s"},
+               "a collective has none; drop it");
   } else {
     refuse_any({"collective", "gpus", "min_mib"},
                R"(it goes with "operation": "collective")");

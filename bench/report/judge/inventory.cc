@@ -152,6 +152,11 @@ Path Inventory::PathOf(const Result& result) const {
       path.link = Link::kHostDirect;
     }
   }
+  // NVSHMEM went through NICs of its own choice, and not over the GPUs' link.
+  if (!result.transport.empty() && result.transport != "peer") {
+    path.link = Link::kUnknown;
+    path.wiring_known = false;
+  }
   if (result.Passed() && result.AllMarks().Has(Mark::kStagedThroughHost)) {
     path.link = Link::kStaged;
     path.uses_host = true;

@@ -6,16 +6,17 @@
 namespace xbench::report {
 
 std::string_view ToString(Resource resource) {
-  constexpr std::array<std::string_view, 10> kNames = {"",
-                                                      "GPU memory",
-                                                      "host link",
-                                                      "NVLink",
-                                                      "xGMI",
-                                                      "PCIe peer path",
-                                                      "host memory",
-                                                      "link between NUMA nodes",
-                                                      "network link",
- "collective"};
+  constexpr std::array<std::string_view, 10> kNames = {
+      "",
+      "GPU memory",
+      "host link",
+      "NVLink",
+      "xGMI",
+      "PCIe peer path",
+      "host memory",
+      "link between NUMA nodes",
+      "network link",
+      "collective"};
   return kNames.at(static_cast<size_t>(resource));
 }
 
@@ -36,7 +37,7 @@ const std::vector<std::string>& OperationNames() {
                                                  "two_way",
                                                  "all_at_once",
                                                  "all_at_once_two_way",
- "collective"};
+                                                 "collective"};
   return names;
 }
 

@@ -34,12 +34,16 @@ Executor                                SUBEXECS are     .SUB is
   T  bulk-copy kernel                   blocks
   I  a NIC                              queue pairs      the other NIC
   N  the NIC nearest to a GPU           queue pairs      the other GPU
+  L  a GPU in NCCL's or RCCL's collective                its communicator
+  V  a GPU kernel's put, by NVSHMEM     blocks
 
 After an executor
   @memcpy     C: the C library's memcpy   @overlap     timed while all are busy
   @chase      C, G: one load's latency    @roundtrip   the host waits for each
   @read       I, N: an RDMA read          @background  a load on the others
   @empty      G: an empty kernel          @clock       G: a read of its clock
+  @get        V: a get                    @messages    V: puts of 8 bytes
+  @allreduce, @allgather, @reducescatter, @alltoall, @broadcast, @sendrecv: L
 
 An index is a number, * or a list such as [0,2..5]; every one of them multiplies
 the transfers. R1G0 is on rank 1. A size is 4096, 4K, 1.5G or 64MB, all binary;

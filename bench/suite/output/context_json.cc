@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/results/telemetry_json.h"
-#include "bench/suite/output/libraries_json.h"
+#include "bench/suite/libraries/libraries_json.h"
 #include "bench/suite/output/reach_json.h"
 #include "bench/suite/output/report.h"
 #include "bench/version.h"

@@ -3,7 +3,7 @@
 #include <map>
 #include <string_view>
 
-#include "bench/suite/run/libraries.h"
+#include "bench/suite/libraries/libraries.h"
 #include "fixtures/label.h"
 
 namespace xbench {

@@ -7,11 +7,11 @@
 #include <cmath>
 #include <map>
 
+#include "bench/suite/libraries/libraries.h"
 #include "bench/suite/options/provider_checks.h"
 #include "bench/suite/options/selection.h"
 #include "bench/suite/output/output.h"
 #include "bench/suite/run/launch.h"
-#include "bench/suite/run/libraries.h"
 #include "bench/suite/run/measure.h"
 #include "bench/suite/run/watched_site.h"
 #include "bench/suite/views/network_text.h"

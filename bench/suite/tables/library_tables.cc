@@ -112,7 +112,8 @@ void AddMemberTimes(const ResultList& results, Sheet& sheet) {
   }
   for (const auto& [key, result] : largest) {
     if (const auto straggler = report::FindStraggler(*result)) {
-      sheet.Line(fmt::format("Straggler: in {}, {}", key.first, straggler->text));
+      sheet.Line(
+          fmt::format("Straggler: in {}, {}", key.first, straggler->text));
     }
   }
 }
@@ -132,7 +133,8 @@ void AddLinks(ResultList links, Sheet& sheet) {
                                kMostListed, links.size(),
                                Gigabytes(rate(links.back()), 2)));
   links.resize(std::min(links.size(), kMostListed));
-  Table table{.rows = {{"SRC", "DST", "By", "GB/s"}}, .bars = {3}, .rules = {1}};
+  Table table{
+      .rows = {{"SRC", "DST", "By", "GB/s"}}, .bars = {3}, .rules = {1}};
   for (const Result* link : links) {
     const Cell& cell = link->planned->cell;
     table.rows.push_back(

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "bench/suite/run/libraries.h"
+#include "bench/suite/libraries/libraries.h"
 #include "bench/suite/tables/outcome.h"
 #include "bench/suite/tables/preset_tables.h"
 #include "bench/suite/tables/test_table.h"

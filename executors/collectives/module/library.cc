@@ -74,9 +74,9 @@ class Member : public CollectiveMember {
                                        comm, stream),
                      "ncclReduceScatter");
       case Collective::kBroadcast:
-        return Check(ncclBroadcast(from, to, words, ncclFloat, /*root=*/0, comm,
-                                   stream),
-                     "ncclBroadcast");
+        return Check(
+            ncclBroadcast(from, to, words, ncclFloat, /*root=*/0, comm, stream),
+            "ncclBroadcast");
       case Collective::kAllToAll:
       case Collective::kSendReceive:
         return Exchange(call, comm);

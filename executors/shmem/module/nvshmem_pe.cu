@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <string>
 
 #include "executors/shmem/module/pe.h"
@@ -268,6 +269,10 @@ class NvshmemPe : public Pe {
 
 }  // namespace
 
-std::unique_ptr<Pe> MakePe() { return std::make_unique<NvshmemPe>(); }
+std::unique_ptr<Pe> MakePe() {
+  // It would start NCCL too, for collectives that no benchmark calls.
+  setenv("NVSHMEM_DISABLE_NCCL", "1", /*replace=*/0);
+  return std::make_unique<NvshmemPe>();
+}
 
 }  // namespace xbench

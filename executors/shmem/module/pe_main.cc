@@ -124,7 +124,8 @@ class PeServer {
                       .echoes = !task.is_source};
       pe_->Fill(reinterpret_cast<uint32_t*>(heap), 2, Repeated(0));
     }
-    pe_->Fill(words_, task.words, Receives() ? Repeated(kPoison) : task.content);
+    pe_->Fill(words_, task.words,
+              Receives() ? Repeated(kPoison) : task.content);
     for (const int64_t guard : Guards()) {
       pe_->Fill(words_ + guard, kGuardCount,
                 Repeated(Receives() ? kGuardOfDestination : kGuardOfSource));

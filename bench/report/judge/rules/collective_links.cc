@@ -44,7 +44,8 @@ bool Connects(const std::vector<DeviceId>& gpus,
               const std::vector<GpuPair>& hops) {
   for (const bool forwards : {true, false}) {
     std::set<DeviceId> reached = {gpus[0]};
-    for (size_t before = 0; std::exchange(before, reached.size()) < reached.size();) {
+    for (size_t before = 0;
+         std::exchange(before, reached.size()) < reached.size();) {
       for (const auto& [from, to] : hops) {
         if (reached.contains(forwards ? from : to))
           reached.insert(forwards ? to : from);
@@ -85,7 +86,8 @@ CollectiveLinks::CollectiveLinks(const Survey& survey) : survey_(survey) {
     }
     const Transfer& transfer = result.transfers[0];
     if (IsCollective(transfer)) {
-      for (const DeviceId gpu : one.path.devices) gpus_[HostOf(gpu)].insert(gpu);
+      for (const DeviceId gpu : one.path.devices)
+        gpus_[HostOf(gpu)].insert(gpu);
       continue;
     }
     if (transfer.sources.empty() || transfer.destinations.empty()) continue;
@@ -167,7 +169,8 @@ Allowance CollectiveLinks::WithinHost(Collective collective, const Gpus& gpus,
   } else {
     // No ring does without the slowest link that is needed to join all.
     std::vector<Hop> fastest;
-    for (size_t i = 0; !Connects(gpus, fastest); ++i) fastest.push_back(hops[i]);
+    for (size_t i = 0; !Connects(gpus, fastest); ++i)
+      fastest.push_back(hops[i]);
     allowance.healthy = rate(fastest.back());
   }
   allowance.actual = allowance.healthy;
@@ -290,7 +293,8 @@ std::optional<Straggler> FindStraggler(const Result& result) {
   }
   const double usual = Median(std::move(others));
   if (usual <= 0 ||
-      last->nanoseconds < std::max(kRatio * usual, usual + kLeastLagNanoseconds)) {
+      last->nanoseconds <
+          std::max(kRatio * usual, usual + kLeastLagNanoseconds)) {
     return std::nullopt;
   }
   const DeviceId gpu = ExecutingDevice(result.transfers[last - times.begin()]);

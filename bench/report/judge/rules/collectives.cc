@@ -79,10 +79,11 @@ class CollectiveJudge {
     Blame blame = FindBlame(missed.rate);
     one_.objections.push_back(
         {slow ? Grade::kSlow : Grade::kBelowReference,
-         fmt::format("a bus bandwidth of {}, where {} is {}; it is held back by "
-                     "{}",
-                     FormatBandwidth(bus_), FormatBandwidth(missed.rate),
-                     slow ? "the least due" : "normal", blame.verdict),
+         fmt::format(
+             "a bus bandwidth of {}, where {} is {}; it is held back by "
+             "{}",
+             FormatBandwidth(bus_), FormatBandwidth(missed.rate),
+             slow ? "the least due" : "normal", blame.verdict),
          highest.rate / factor_, missed.source});
     if (!slow && !survey_.options.strict) return std::nullopt;
     return blame;
@@ -136,16 +137,16 @@ class CollectiveJudge {
     if (LinkExplains(due)) {
       const Measured& link = *allowance_.weakest;
       const Transfer& transfer = link.result->transfers[0];
-      const std::string way = fmt::format(
-          "the link from {} to {}{}", ToString(transfer.sources[0]),
-          ToString(transfer.destinations[0]),
-          link.path.link == Link::kNetwork
-              ? fmt::format(" ({} to {})", DeviceName(transfer),
-                            FarNicName(transfer))
-              : "");
+      const std::string way =
+          fmt::format("the link from {} to {}{}", ToString(transfer.sources[0]),
+                      ToString(transfer.destinations[0]),
+                      link.path.link == Link::kNetwork
+                          ? fmt::format(" ({} to {})", DeviceName(transfer),
+                                        FarNicName(transfer))
+                          : "");
       return {way,
-              fmt::format("{}, which gives only {}, and not by the library", way,
-                          FormatBandwidth(link.figure.Value())),
+              fmt::format("{}, which gives only {}, and not by the library",
+                          way, FormatBandwidth(link.figure.Value())),
               link.path.owners, link.path.resource()};
     }
     if (const std::optional<Straggler> straggler = FindStraggler(result)) {
@@ -154,8 +155,9 @@ class CollectiveJudge {
               {straggler->gpu}};
     }
     if (allowance_.healthy == 0) {
-      return {"unknown",
-              "the links or the library; only a run with its links tells which"};
+      return {
+          "unknown",
+          "the links or the library; only a run with its links tells which"};
     }
     const std::string library =
         result.library.empty() ? "the library" : result.library;
@@ -193,8 +195,8 @@ class CollectiveJudge {
 
 void JudgeCollectives(Survey& survey) {
   // The library takes a slower path for buffers that are not aligned.
-  const bool shifted =
-      std::ranges::count(TuningSettings(survey.run.context), "--byte-offset") > 0;
+  const bool shifted = std::ranges::count(TuningSettings(survey.run.context),
+                                          "--byte-offset") > 0;
   const CollectiveLinks links(survey);
   std::map<std::string, std::pair<Blame, size_t>> causes;
   std::map<DeviceId, std::string> stragglers;

@@ -138,8 +138,8 @@ std::vector<Group> LikeGroups(Survey& survey) {
     }
     by_likeness[fmt::format(
                     "{}|{}|{}|{}|{}|{}{}", ShapeKey(one.result->axes),
-                    one.result->transport,
-                    one.figure.bandwidth.has_value(), ToString(one.path.link),
+                    one.result->transport, one.figure.bandwidth.has_value(),
+                    ToString(one.path.link),
                     one.marks.Has(Mark::kNotOverlapped),
                     one.marks.Has(Mark::kNoCopyEngine), one.path.crossing)]
         .push_back(&one);

@@ -1,8 +1,8 @@
-#include "bench/suite/output/libraries_json.h"
+#include "bench/suite/libraries/libraries_json.h"
 
 #include <nlohmann/json.hpp>
 
-#include "bench/suite/run/libraries.h"
+#include "bench/suite/libraries/libraries.h"
 
 namespace xbench {
 
@@ -12,7 +12,8 @@ void AddLibraries(const Report& report, nlohmann::ordered_json& context) {
     NoteLibraries(result->transfers, report.topology, names);
   }
   for (const CommLibrary& each : report.topology.libraries) {
-    if (report.results.empty() && !each.version.empty()) names.insert(each.name);
+    if (report.results.empty() && !each.version.empty())
+      names.insert(each.name);
   }
   for (const auto& [library, ranks] :
        LibrariesOnRanks(report.topology, names)) {

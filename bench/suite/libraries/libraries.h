@@ -1,7 +1,7 @@
 // What a run says of the communication libraries that its benchmarks use.
 
-#ifndef XBENCH_BENCH_SUITE_RUN_LIBRARIES_H_
-#define XBENCH_BENCH_SUITE_RUN_LIBRARIES_H_
+#ifndef XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_H_
+#define XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_H_
 
 #include <set>
 #include <string>
@@ -44,4 +44,4 @@ void AddLibraryFigures(Result& result, Figures& figures);
 
 }  // namespace xbench
 
-#endif  // XBENCH_BENCH_SUITE_RUN_LIBRARIES_H_
+#endif  // XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_H_

@@ -1,4 +1,4 @@
-#include "bench/suite/run/libraries.h"
+#include "bench/suite/libraries/libraries.h"
 
 #include <fmt/format.h>
 
@@ -97,18 +97,19 @@ std::vector<std::string> DescribeLibraries(const std::vector<Case>& cases,
 void WarnOfShmemSettings(const std::vector<Case>& cases,
                          const Topology& topology) {
   const auto user = std::ranges::find_if(cases, [](const Case& each) {
-    return std::ranges::any_of(each.workload.transfers, [](const Transfer& one) {
-      return BackendOf(one.engine) == Backend::kShmem;
-    });
+    return std::ranges::any_of(
+        each.workload.transfers, [](const Transfer& one) {
+          return BackendOf(one.engine) == Backend::kShmem;
+        });
   });
   if (user == cases.end()) return;
   std::map<std::string, std::vector<int>> ranks_by_text;
   for (const int rank : AllRanks(topology)) {
     const Topology& machine = topology.Rank(rank);
     const CommLibrary* library = FindLibrary(machine, kNvshmem);
-    const ShmemEnvironment environment =
-        ShmemEnvironmentFor(machine, library == nullptr ? CommLibrary() : *library,
-                            user->workload.options);
+    const ShmemEnvironment environment = ShmemEnvironmentFor(
+        machine, library == nullptr ? CommLibrary() : *library,
+        user->workload.options);
     for (const std::string& text : environment.warnings) {
       ranks_by_text[report::Printable(text)].push_back(rank);
     }
@@ -141,9 +142,9 @@ void AddLibraryFigures(Result& result, Figures& figures) {
          rate * BusFactor(*collective, static_cast<int>(transfers.size()))});
   }
   const int message = RowOf(transfers[0].engine).message_bytes;
-  if (message > 0 && std::ranges::count(transfers, transfers[0].engine,
-                                        &Transfer::engine) ==
-                         std::ssize(transfers)) {
+  if (message > 0 &&
+      std::ranges::count(transfers, transfers[0].engine, &Transfer::engine) ==
+          std::ssize(transfers)) {
     figures.metrics.push_back({"messages_per_second", "1/s", rate / message});
   }
 }

@@ -1,7 +1,7 @@
 // The communication libraries in the "context" of a result file.
 
-#ifndef XBENCH_BENCH_SUITE_OUTPUT_LIBRARIES_JSON_H_
-#define XBENCH_BENCH_SUITE_OUTPUT_LIBRARIES_JSON_H_
+#ifndef XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_JSON_H_
+#define XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_JSON_H_
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -15,4 +15,4 @@ void AddLibraries(const Report& report, nlohmann::ordered_json& context);
 
 }  // namespace xbench
 
-#endif  // XBENCH_BENCH_SUITE_OUTPUT_LIBRARIES_JSON_H_
+#endif  // XBENCH_BENCH_SUITE_LIBRARIES_LIBRARIES_JSON_H_
