@@ -22,6 +22,7 @@ enum class Mark {
   kSharedQueues,
   kSoftwareProvider,
   kPageCache,
+  kSharedGpu,
 };
 
 // The spelling in result files.
@@ -55,6 +56,8 @@ constexpr std::string_view ToString(Mark mark) {
       return "software_provider";
     case Mark::kPageCache:
       return "page_cache";
+    case Mark::kSharedGpu:
+      return "shared_gpu";
   }
   return "";
 }

@@ -116,6 +116,17 @@ struct StorageOptions {
   bool operator==(const StorageOptions&) const = default;
 };
 
+// How NVSHMEM reaches another GPU. kAuto leaves the choice to the library.
+enum class ShmemTransport {
+  kAuto,
+  kPeer,
+  kIbrc,
+  kIbDevx,
+  kIbgda,
+  kUcx,
+  kLibfabric,
+};
+
 struct RunOptions {
   Validation validation = Validation::kEnd;
   bool validate_sources = false;
@@ -132,6 +143,7 @@ struct RunOptions {
   GpuOptions gpu;
   NicOptions nic;
   StorageOptions storage;
+  ShmemTransport shmem_transport = ShmemTransport::kAuto;
 
   bool operator==(const RunOptions&) const = default;
 };

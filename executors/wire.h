@@ -51,8 +51,9 @@ XBENCH_FIELDS(Nic, name, address, uuid, driver, node, socket_nodes, pcie, fault,
 XBENCH_FIELDS(NicSelection, filter, port, gid, provider)
 XBENCH_FIELDS(OtherDevice, kind, index, name, node, facts, warning, details)
 XBENCH_FIELDS(Omission, what, why)
+XBENCH_FIELDS(CommLibrary, name, version, missing, variables, forces_grh)
 XBENCH_FIELDS(Topology, host, planned, nodes, gpus, links, nics, quota,
-              omissions, pod, no_fabric, ranks, others)
+              omissions, pod, no_fabric, ranks, others, libraries)
 XBENCH_FIELDS(Transfer, sources, engine, device, destinations, bytes, count,
               sub_index, pace, laps, rank, piece_bytes)
 XBENCH_FIELDS(GpuOptions, block_size, unroll, word_size, wave_order,
@@ -65,7 +66,8 @@ XBENCH_FIELDS(NicOptions, selection, chunk, poll_batch, relaxed, traffic_class,
 XBENCH_FIELDS(StorageOptions, paths, transferbench_paths, overwrite,
               block_write, request_bytes, io, timed_sync, skip_register)
 XBENCH_FIELDS(RunOptions, validation, validate_sources, warmups, sub_iterations,
-              deadline, offset, block, huge_pages, fill, cpu, gpu, nic, storage)
+              deadline, offset, block, huge_pages, fill, cpu, gpu, nic, storage,
+              shmem_transport)
 
 namespace wire {
 

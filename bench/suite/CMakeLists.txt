@@ -4,6 +4,8 @@ add_library(xbench_suite_lib STATIC
   burn_in/burn_in_text.cc
   burn_in/ledger.cc
   burn_in/timeline.cc
+  libraries/libraries.cc
+  libraries/libraries_json.cc
   options/benchmark_flags.cc
   options/command_line.cc
   options/filter_limits.cc
@@ -37,6 +39,7 @@ add_library(xbench_suite_lib STATIC
   tables/collective_tables.cc
   tables/grid_tables.cc
   tables/latency_tables.cc
+  tables/library_tables.cc
   tables/loaded_tables.cc
   tables/matrices.cc
   tables/outcome.cc
@@ -65,7 +68,8 @@ target_link_libraries(xbench_suite_lib
 add_executable(xbench_suite main.cc)
 target_link_libraries(xbench_suite PRIVATE xbench_suite_lib)
 foreach(module IN ITEMS xbench_cuda xbench_hip xbench_mpi xbench_mpich
-                        xbench_verbs xbench_libfabric xbench_storage_modules)
+                        xbench_verbs xbench_libfabric xbench_storage_modules
+                        xbench_nccl xbench_rccl xbench_shmem_pe)
   if(TARGET ${module})
     add_dependencies(xbench_suite ${module})
   endif()

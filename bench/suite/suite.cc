@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "bench/suite/burn_in/burn_in_run.h"
+#include "bench/suite/libraries/libraries.h"
 #include "bench/suite/options/command_line.h"
 #include "bench/suite/options/manual.h"
 #include "bench/suite/options/selection.h"
@@ -126,6 +127,7 @@ int SuiteMain(int argc, const char* const* argv,
     Backends backends = load_backends();
     backends.may_move_data = !IsAudit(command);
     backends.options = command.settings.run;
+    backends.surveys_libraries = AsksAboutLibraries(command);
     return backends;
   };
   const auto run = [&](Cluster* cluster) {

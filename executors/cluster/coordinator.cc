@@ -135,17 +135,21 @@ std::map<int, std::string> Cluster::Ask(
   }
 
   // The gravest outcome is the likeliest cause of the others.
-  const auto worst = std::ranges::max_element(
-      replies, {}, [](const auto& each) { return each.second.outcome; });
+  const auto worst =
+      std::ranges::max_element(replies, {}, [](const auto& each) {
+        return std::pair(each.second.outcome, !each.second.waited);
+      });
   std::map<int, std::string> answers;
   std::vector<int> others;
   for (const auto& [rank, reply] : replies) {
     answers[rank] = reply.body;
     if (reply.outcome == Reply::Outcome::kDone) continue;
+    if (rank != worst->first) others.push_back(rank);
+    // It may only have waited for the rank that is at fault.
+    if (reply.waited && !worst->second.waited) continue;
     failures_[rank] = {Title(rank) + ": " + reply.body,
                        reply.outcome == Reply::Outcome::kWrongData,
                        reply.position, reply.lost_earlier};
-    if (rank != worst->first) others.push_back(rank);
   }
   if (failures_.empty()) return answers;
   const std::string why = fmt::format(

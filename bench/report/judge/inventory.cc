@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "bench/report/text.h"
+#include "executors/collective.h"
 
 namespace xbench::report {
 namespace {
@@ -139,7 +140,9 @@ Path Inventory::PathOf(const Result& result) const {
   } else {
     path.operation = two_way ? Operation::kTwoWay : OneWayOperation(endpoints);
   }
+  if (CollectiveOf(result.transfers)) path.operation = Operation::kCollective;
   path = Trace(endpoints, result.transfers, std::move(path));
+  path.aliased |= result.Passed() && result.AllMarks().Has(Mark::kSharedGpu);
 
   // A scatter goes at the pace of the host that submits it, and a load takes
   // another share of the path in every run.
@@ -160,6 +163,11 @@ Path Inventory::PathOf(const Result& result) const {
     if (pcie.max_generation > 0 && most > 0 && result.ceiling > most) {
       path.link = Link::kHostDirect;
     }
+  }
+  // NVSHMEM went through NICs of its own choice, and not over the GPUs' link.
+  if (!result.transport.empty() && result.transport != "peer") {
+    path.link = Link::kUnknown;
+    path.wiring_known = false;
   }
   if (result.Passed() && result.AllMarks().Has(Mark::kStagedThroughHost)) {
     path.link = Link::kStaged;

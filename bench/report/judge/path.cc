@@ -6,7 +6,7 @@
 namespace xbench::report {
 
 std::string_view ToString(Resource resource) {
-  constexpr std::array<std::string_view, 10> kNames = {
+  constexpr std::array<std::string_view, 11> kNames = {
       "",
       "GPU memory",
       "host link",
@@ -16,7 +16,8 @@ std::string_view ToString(Resource resource) {
       "host memory",
       "link between NUMA nodes",
       "network link",
-      "I/O"};
+      "I/O",
+      "collective"};
   return kNames.at(static_cast<size_t>(resource));
 }
 
@@ -36,7 +37,8 @@ const std::vector<std::string>& OperationNames() {
                                                  "sum",
                                                  "two_way",
                                                  "all_at_once",
-                                                 "all_at_once_two_way"};
+                                                 "all_at_once_two_way",
+                                                 "collective"};
   return names;
 }
 
@@ -55,6 +57,7 @@ const std::string& ToString(Link link) {
 }
 
 Resource Path::resource() const {
+  if (operation == Operation::kCollective) return Resource::kCollective;
   switch (link) {
     case Link::kUnknown:
       break;

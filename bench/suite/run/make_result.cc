@@ -6,6 +6,7 @@
 #include <set>
 #include <string_view>
 
+#include "bench/suite/libraries/libraries.h"
 #include "fixtures/label.h"
 
 namespace xbench {
@@ -59,7 +60,7 @@ Figures FiguresOf(const std::vector<Transfer>& transfers, const Sample& sample,
 }  // namespace
 
 Result MakeResult(const RawResult& raw, bool keep_samples,
- const std::vector<int>& percentiles) {
+                  const std::vector<int>& percentiles) {
   const Case& planned = *raw.what;
   const std::vector<Transfer>& transfers = planned.workload.transfers;
   Result result{.name = FullName(planned.name),
@@ -92,6 +93,7 @@ Result MakeResult(const RawResult& raw, bool keep_samples,
     }
     figures.samples = series.sample_count;
     figures.precision = series.Precision();
+    AddLibraryFigures(result, figures);
     result.sample_count += series.sample_count;
     if (!keep_samples) continue;
     AddTimes(transfers, series.times, marks, *times);

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "bench/suite/libraries/libraries.h"
 #include "bench/suite/options/provider_checks.h"
 #include "bench/suite/options/selection.h"
 #include "bench/suite/output/output.h"
@@ -254,6 +255,7 @@ int RunPlan(const CommandLine& command, Testbed& testbed, Plan plan,
             View& view) {
   std::vector<Case> cases = Select(std::move(plan), command, testbed.topology);
   WarnOfUnjoinedHosts(cases, testbed.topology, command.settings);
+  WarnOfShmemSettings(cases, testbed.topology);
   if (command.flags.list_tests) {
     PrintNames(cases);
     return 0;
