@@ -67,12 +67,11 @@ TEST_F(Curves, TheKneeIsWhereLatencyBeginsToOutgrowTheLoad) {
                   {1246, 673},
                   {1406, 998}}),
             1066);
-  EXPECT_EQ(Knee({{45, 4116},
-                  {0, 1372},
+  EXPECT_EQ(Knee({{0, 1372},
                   {11, 1408},
                   {21.9, 1398},
                   {26.5, 1810},
-                  {36.1, 4324}}),
+                  {36.1, 4324}, {45, 4116}}),
             21.9);
   EXPECT_EQ(Knee({{0, 100}, {40, 110}, {39, 400}}), 40);
 }

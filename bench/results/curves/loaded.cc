@@ -48,12 +48,9 @@ std::optional<size_t> KneeOf(const std::vector<LoadPoint>& points) {
       points, {},
       [](const LoadPoint& each) { return each.load_rate / each.median_ns; });
   if (best->load_rate == 0) return std::nullopt;
-  // At saturation, a further step may add latency and even lose rate.
   constexpr double kRise = 1.15;
-  constexpr double kSameRate = 0.9;
-  const bool rises = std::ranges::any_of(points, [&](const LoadPoint& each) {
-    return each.load_rate > kSameRate * best->load_rate &&
-           each.median_ns > kRise * best->median_ns;
+  const bool rises = std::any_of(best, points.end(), [&](const LoadPoint& each) {
+    return each.median_ns > kRise * best->median_ns;
   });
   return rises ? std::optional<size_t>(best - points.begin()) : std::nullopt;
 }
@@ -78,7 +75,10 @@ std::vector<LoadCurve> LoadCurves(std::span<const Result* const> results) {
         {result, *rate, mean.nanoseconds, median->value, p99->value});
   }
   for (LoadCurve& curve : curves) {
-    std::ranges::stable_sort(curve.points, {}, &LoadPoint::load_rate);
+    // The steps have one digit.
+    std::ranges::stable_sort(curve.points, {}, [](const LoadPoint& each) {
+      return each.result->axes.ValueOf(loaded::kStep);
+    });
     curve.knee = KneeOf(curve.points);
   }
   return curves;

@@ -24,7 +24,7 @@ Memory, with a NUMA node's id           Memory, with a GPU's index
   B  coherent (AMD)                       U  uncached (AMD)
   D  non-coherent (AMD)                   M  managed
   K  uncached (AMD)                       P  pinned, on the node nearest to it
-  N  none: a fill, or a read
+  N  none: a fill, or a read              S  a disk, by its place in --storage
 
 Executor                                SUBEXECS are     .SUB is
   C  CPU threads of a node              threads
@@ -32,6 +32,7 @@ Executor                                SUBEXECS are     .SUB is
   D  GPU copy engine                                     an engine (AMD)
   B  batched copies                     pieces
   T  bulk-copy kernel                   blocks
+  F  between a disk and a GPU           requests
   I  a NIC                              queue pairs      the other NIC
   N  the NIC nearest to a GPU           queue pairs      the other GPU
   L  a GPU in NCCL's or RCCL's collective                its communicator
@@ -42,6 +43,9 @@ After an executor
   @chase      C, G: one load's latency    @roundtrip   the host waits for each
   @read       I, N: an RDMA read          @background  a load on the others
   @empty      G: an empty kernel          @clock       G: a read of its clock
+  @compute    G: arithmetic alone         @timedchase  C, G: with percentiles
+  @file       C: a disk and the host      @scatter=4K  G, D, B: random pieces
+  @library    F: by cuFile or hipFile     @pipeline    F: through pinned memory
   @get        V: a get                    @messages    V: puts of 8 bytes
   @allreduce, @allgather, @reducescatter, @alltoall, @broadcast, @sendrecv: L
 

@@ -12,7 +12,7 @@
 function curveChart({host, run, width}, {title, against, unit, columns, knee}, number) {
   const ofPieces = against === 'piece';
   const along = columns.map(({x}) => ofPieces ? Math.log2(x) : x);
-  const last = along[along.length - 1];
+  const last = Math.max(...along);
   const loadTicks = roundTicks(0, last || 1);
   const names = [...new Set(columns.flatMap(({points}) => Object.keys(points)))];
   const highest = Math.max(...columns.flatMap(

@@ -45,7 +45,7 @@
  * @property {string} title
  * @property {'piece'|'load'} against In bytes, or in GB/s.
  * @property {Unit} unit
- * @property {CurveColumn[]} columns Ascending; at least one.
+ * @property {CurveColumn[]} columns By size or by step; at least one.
  * @property {?number} knee The index of a column.
  */
 
