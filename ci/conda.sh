@@ -16,3 +16,9 @@ conda_prefix() {
   fi
   echo "$*" >"$prefix/complete"
 }
+
+# fetch_cufile_header: for a CUDA toolkit that comes without it.
+fetch_cufile_header() {
+  conda_prefix cufile-headers --no-deps 'libcufile-dev=1.15*'
+  export CUFILE_HOME=$conda/cufile-headers/targets/x86_64-linux
+}

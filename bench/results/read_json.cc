@@ -86,9 +86,11 @@ bool IsMetricKey(std::string_view key) {
                                                    "host_time",
                                                    "iterations",
                                                    "per_family_instance_index",
-                                                   "precision", "real_time",
+                                                   "precision",
+                                                   "real_time",
                                                    "repetition_index",
-                                                   "repetitions", "samples",
+                                                   "repetitions",
+                                                   "samples",
                                                    "threads"};
   return !usual.contains(key);
 }

@@ -96,7 +96,8 @@ class Calibration {
         int64_t& count = batch_.own_repeats[load];
         const double each = seconds.at(load) / static_cast<double>(count);
         again |= Grow(count, seconds.at(load), leg, INT32_MAX);
-        shortest = std::clamp(each * static_cast<double>(count), kNearEnough * leg, shortest);
+        shortest = std::clamp(each * static_cast<double>(count),
+                              kNearEnough * leg, shortest);
       }
     }
     double settled = 0;
@@ -104,10 +105,12 @@ class Calibration {
       settled = std::max(settled, SettledSeconds(workload_.transfers[load]));
     }
     // A chase does not slow a load, so the legs round the sample give its rate.
-    const bool only_chases = std::ranges::all_of(workload_.transfers, [](const Transfer& each) {
-      return IsBackground(each) || IsChase(each.engine);
-    });
-    aim_ = std::clamp(kLegsInSample * (only_chases ? kLeastLegSeconds : leg), aim_, kLongestSampleSeconds);
+    const bool only_chases =
+        std::ranges::all_of(workload_.transfers, [](const Transfer& each) {
+          return IsBackground(each) || IsChase(each.engine);
+        });
+    aim_ = std::clamp(kLegsInSample * (only_chases ? kLeastLegSeconds : leg),
+                      aim_, kLongestSampleSeconds);
     batch_.lead_seconds = std::min(1.5 * leg, 2 * settled);
     constexpr double kReserve = 1.4;
     batch_.load_legs = static_cast<int>(

@@ -11,7 +11,8 @@
 namespace xbench {
 namespace {
 
-// The GPUs and NICs of its own rank that `work` uses, named as in "gpu3".
+// The GPUs, NICs and disks of its own rank that `work` uses, named as in
+// "gpu3".
 std::set<std::string> DevicesOf(const Topology& machine, const RankWork& work) {
   std::set<std::string> names;
   const auto add = [&](int rank, DeviceKind kind, int index) {
@@ -26,7 +27,7 @@ std::set<std::string> DevicesOf(const Topology& machine, const RankWork& work) {
       add(FarRank(transfer), row.kind, transfer.sub_index);
     }
     for (const Place place : PlacesOf(transfer)) {
-      if (place.OnGpu()) add(place.rank, DeviceKind::kGpu, place.index);
+      add(place.rank, HolderOf(RowOf(place.kind).place), place.index);
     }
   }
   return names;

@@ -132,7 +132,9 @@ void Sampler::Calibrate() {
   const CalibrationGoal goal{
       .sample_seconds = std::ranges::any_of(parts_, &Part::synchronized)
                             ? kSynchronizedSampleSeconds
-                        : std::ranges::all_of(workload_.transfers, IsGpuWork) ? kGpuSampleSeconds : kSampleSeconds,
+                        : std::ranges::all_of(workload_.transfers, IsGpuWork)
+                            ? kGpuSampleSeconds
+                            : kSampleSeconds,
       .legs = std::ranges::any_of(workload_.transfers, IsOverlapped)
                   ? kOverlappedLegs
                   : 1,

@@ -106,7 +106,8 @@ double UnwatchedSeconds(const std::vector<JobTiming>& jobs, size_t index,
 
 double SettledSeconds(const Transfer& load) {
   constexpr double kSettledThreadSeconds = 2e-3;
-  return BackendOf(load.engine) == Backend::kCpu ? kSettledThreadSeconds : kSettledLoadSeconds;
+  return BackendOf(load.engine) == Backend::kCpu ? kSettledThreadSeconds
+                                                 : kSettledLoadSeconds;
 }
 
 double SpanSeconds(const std::vector<JobTiming>& jobs) {
@@ -169,7 +170,8 @@ Coverage CoverageOf(const std::vector<Transfer>& transfers,
   const Timeline timeline = TimelineOf(transfers, jobs);
   Coverage coverage{.measured_seconds = LastFinish(timeline.measured)};
   for (const auto& [position, load] : timeline.loads) {
-    if (std::min(load.legs.front(), load.start + SettledSeconds(transfers[position])) >
+    if (std::min(load.legs.front(),
+                 load.start + SettledSeconds(transfers[position])) >
         -margin_seconds) {
       coverage.loads_began_late = true;
     }

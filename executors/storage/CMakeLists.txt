@@ -42,7 +42,8 @@ endif()
 
 if(TARGET xbench_cuda)
   find_package(CUDAToolkit QUIET)
-  find_path(XBENCH_CUFILE_INCLUDE cufile.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_path(XBENCH_CUFILE_INCLUDE cufile.h
+            HINTS $ENV{CUFILE_HOME}/include ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 if(TARGET xbench_cuda AND XBENCH_CUFILE_INCLUDE)
   add_file_library(cufile CUfile "${XBENCH_CUFILE_INCLUDE};${CUDAToolkit_INCLUDE_DIRS}"

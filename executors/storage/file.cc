@@ -13,10 +13,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <new>
 #include <span>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -62,6 +64,18 @@ bool HasUnwrittenExtent(int descriptor, uint64_t first, uint64_t end) {
     }
   }
   return false;
+}
+
+// False if another process holds a lock that excludes this one.
+bool Lock(int descriptor, bool writing) {
+  // Linux has two kinds of lock, which do not see each other.
+  struct flock range{.l_type = static_cast<short>(writing ? F_WRLCK : F_RDLCK),
+                     .l_whence = SEEK_SET};
+  if (fcntl(descriptor, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK) {
+    return false;
+  }
+  return flock(descriptor, (writing ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0 ||
+         errno != EWOULDBLOCK;
 }
 
 }  // namespace
@@ -127,17 +141,15 @@ void File::OpenNamed(int flags) {
       !(is_device ? S_ISBLK(status.st_mode) : S_ISREG(status.st_mode))) {
     Fail("it was replaced during the run; run again");
   }
-  // Linux has two kinds of lock, which do not see each other.
-  struct flock range{
-      .l_type = static_cast<short>(disk_.writable ? F_WRLCK : F_RDLCK),
-      .l_whence = SEEK_SET};
-  const bool range_locked =
-      fcntl(descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
-  if (range_locked ||
-      (flock(descriptor(), (disk_.writable ? LOCK_EX : LOCK_SH) | LOCK_NB) !=
-           0 &&
-       errno == EWOULDBLOCK)) {
-    Fail("another process has locked it; wait for that, or name another path");
+  // Each time that a writer closes a device, udev locks it to look at it.
+  constexpr auto kPause = std::chrono::milliseconds(50);
+  int tries_left = is_device ? 40 : 1;
+  while (!Lock(descriptor(), disk_.writable)) {
+    if (--tries_left == 0) {
+      Fail(
+          "another process has locked it; wait for that, or name another path");
+    }
+    std::this_thread::sleep_for(kPause);
   }
 }
 

@@ -71,7 +71,8 @@ TEST_F(Curves, TheKneeIsWhereLatencyBeginsToOutgrowTheLoad) {
                   {11, 1408},
                   {21.9, 1398},
                   {26.5, 1810},
-                  {36.1, 4324}, {45, 4116}}),
+                  {36.1, 4324},
+                  {45, 4116}}),
             21.9);
   EXPECT_EQ(Knee({{0, 100}, {40, 110}, {39, 400}}), 40);
 }

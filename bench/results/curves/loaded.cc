@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "fixtures/loaded_names.h"
+#include "fixtures/presets/loaded_names.h"
 
 namespace xbench {
 namespace {
@@ -49,9 +49,10 @@ std::optional<size_t> KneeOf(const std::vector<LoadPoint>& points) {
       [](const LoadPoint& each) { return each.load_rate / each.median_ns; });
   if (best->load_rate == 0) return std::nullopt;
   constexpr double kRise = 1.15;
-  const bool rises = std::any_of(best, points.end(), [&](const LoadPoint& each) {
-    return each.median_ns > kRise * best->median_ns;
-  });
+  const bool rises =
+      std::any_of(best, points.end(), [&](const LoadPoint& each) {
+        return each.median_ns > kRise * best->median_ns;
+      });
   return rises ? std::optional<size_t>(best - points.begin()) : std::nullopt;
 }
 

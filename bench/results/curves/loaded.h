@@ -22,8 +22,9 @@ struct LoadPoint {
 };
 
 struct LoadCurve {
-  std::string title;              // "gpu0 reads cpu0, load from host".
-  std::vector<LoadPoint> points;  // By step. At saturation, a further step may lose rate.
+  std::string title;  // "gpu0 reads cpu0, load from host".
+  std::vector<LoadPoint>
+      points;  // By step. At saturation, a further step may lose rate.
   // The point with the most load for each ns of its median: beyond it, latency
   // grows faster than the load. Nothing unless a later median is 15% higher.
   std::optional<size_t> knee;

@@ -76,7 +76,8 @@ const std::vector<BenchmarkFlag>& BenchmarkFlagTable() {
       {"benchmark_list_tests", "", "List the benchmarks, and run none",
        SetSwitch(&Flags::list_tests)},
       {"benchmark_min_time", "SECONDS|COUNTx",
-       "Timed work per benchmark, or an exact count. Unset: until the figure is precise",
+       "Timed work per benchmark, or an exact count. Unset: until the figure "
+       "is precise",
        SetMinTime},
       {"benchmark_min_warmup_time", "SECONDS", "Further untimed work first",
        [](Flags& flags, Text text) {
@@ -125,8 +126,7 @@ const std::vector<BenchmarkFlag>& BenchmarkFlagTable() {
 
 void InitializeBenchmarkLibrary(const BenchmarkFlags& flags,
                                 bool fixed_iterations) {
-  const double seconds =
-      fixed_iterations ? 0 : flags.min_seconds.value_or(0);
+  const double seconds = fixed_iterations ? 0 : flags.min_seconds.value_or(0);
   // Google Benchmark keeps a pointer to the first argument. Flags that the
   // suite handles itself are reset here, because Google Benchmark has read them
   // from the environment too.

@@ -12,7 +12,7 @@ namespace xbench {
 // figures of each sample too.
 // Each of `percentiles` of the samples' times becomes a metric.
 Result MakeResult(const RawResult& raw, bool keep_samples,
- const std::vector<int>& percentiles = {});
+                  const std::vector<int>& percentiles = {});
 
 }  // namespace xbench
 

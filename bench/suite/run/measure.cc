@@ -71,7 +71,8 @@ Measurer::Measurer(const CommandLine& command, const Topology& topology,
       file_(command.flags.out, /*launched=*/!topology.ranks.empty()),
       dump_(command.settings.lines.dump_file, "TB_DUMP_CFG_FILE") {
   if (!flags().context.empty()) report_.Json(Sink::kFile);
-  InitializeBenchmarkLibrary(flags(), command.settings.FixedLength() || !flags().min_seconds);
+  InitializeBenchmarkLibrary(
+      flags(), command.settings.FixedLength() || !flags().min_seconds);
   if (command.settings.telemetry) runner.EnableProbes();
   report_.hosts = runner.Profile();
   CatchSignals();
@@ -137,7 +138,7 @@ const std::vector<Result>& Measurer::Run(std::vector<Case> cases) {
     Result& result = batch.results[position];
     const int64_t index = result.index;
     result = MakeResult(part ? *part : raw, view_.NeedsSamples(),
- settings.display.percentiles);
+                        settings.display.percentiles);
     result.index = index;
     result.telemetry = telemetry_.Take(*raw.what);
     if (whole) ++finished_;
@@ -256,7 +257,7 @@ void Measurer::SaveSoFar(const Registration& registration) {
         continue;
       }
       more.push_back(MakeResult(*part, /*keep_samples=*/false,
- report_.command.settings.display.percentiles));
+                                report_.command.settings.display.percentiles));
       more.back().index = results[i].index;
     }
     more.push_back(CutBy("it was killed, or is still running,"));

@@ -29,8 +29,17 @@ constexpr std::string_view kNeutralSettings =
     "coll-groups coll-links coll-ops "
     "force-single-pod gpu-memory gpu-sharing hide-settings host-memory "
     "host-name iterations nic-filter nic-gid-index nic-pairs nic-pkey "
-    "nic-port nic-probe-time nic-retry-time peers "
-    "ranks require scope size telemetry validate validate-sources verbose ";
+    "nic-port nic-probe-time nic-retry-time peers percentiles piece-bytes "
+    "ranks require scatter-calls scope size storage "
+    "storage-allow-block-write storage-allow-overwrite storage-paths "
+    "telemetry validate validate-sources verbose ";
+
+// These set a run apart from those of like hosts, but slow no link that has a
+// reference.
+constexpr std::string_view kSettingsBesideLinks =
+    " --cpu-indices --gpu-indices --hipfile-skip-buf-register "
+    "--num-cpu-devices --num-gpu-devices --shmem-transport --storage-io "
+    "--storage-request-bytes --storage-timed-sync ";
 
 // False where a healthy machine may be slow: transfer files and most presets
 // choose their own resources, and other kinds of memory, such as pageable,
@@ -252,10 +261,9 @@ std::vector<std::string> TuningSettings(const RunContext& context) {
 
 void JudgeReferences(Survey& survey) {
   std::vector<std::string> tuning = TuningSettings(survey.run.context);
-  // These set a run apart from those of like hosts, but slow no link.
   std::erase_if(tuning, [](const std::string& flag) {
-    return flag == "--cpu-indices" || flag == "--gpu-indices" ||
-           flag == "--num-cpu-devices" || flag == "--num-gpu-devices";
+    return kSettingsBesideLinks.find(" " + flag + " ") !=
+           std::string_view::npos;
   });
   const LinksOneByOne links(survey);
   std::vector<Measured*> graded;
