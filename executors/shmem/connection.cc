@@ -245,7 +245,7 @@ class ShmemConnection : public Connection {
     return jobs;
   }
 
-  void PoisonOwnBuffers() override { AskAll(Step::kPoison); }
+  void PoisonOwnBuffers() override { AskAll(Step::kPoisonBuffer); }
   void CheckOwnBuffers() override { AskAll(Step::kCheck); }
 
  private:

@@ -45,7 +45,7 @@ struct PeRequest {
     kNewId,
     kStart,    // Waits for the other PE.
     kPrepare,  // So does this.
-    kPoison,
+    kPoisonBuffer,
     kCheck,
     kRun,
     // The other half of a round trip: the first returns once it is under way,

@@ -197,6 +197,11 @@ class Ceilings(CheckTest):
         for settings in ({"gpu-indices": "0"}, {"cpu-indices": "0"}, {"num-gpu-devices": "1"}, {"telemetry": "off"}):
             self.check(self.run_at(0.3, settings=settings), status=1)
 
+    def test_further_benchmarks_excuse_no_figure(self):
+        for settings in ({"piece-bytes": "4K", "scatter-calls": "both"}, {"percentiles": "50,99"},
+                         {"storage": "/scratch", "storage-io": "threads", "storage-request-bytes": "128K"}):
+            self.check(self.run_at(0.3, settings=settings), status=1)
+
     def test_transfers_that_are_slow_by_nature_or_by_choice_pass(self):
         self.check(self.run_at(0.3, size=4096), status=0)
         self.check(self.run_at(0.3, "DMA/bidir"), status=0)

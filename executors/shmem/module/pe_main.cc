@@ -84,7 +84,7 @@ class PeServer {
         Prepare(request.task);
         answer.transport = pe_->Transport();
         return;
-      case Step::kPoison:
+      case Step::kPoisonBuffer:
         if (Receives()) pe_->Fill(words_, task_.words, Repeated(kPoison));
         return;
       case Step::kCheck:
