@@ -152,6 +152,8 @@ constexpr uint32_t DestinationPiece(uint32_t turn, uint32_t pieces) {
 }
 // and that piece comes from this one of the source.
 constexpr uint32_t SourcePiece(uint32_t destination, uint32_t pieces) {
+  // So few might all stay in place by chance.
+  if (pieces <= 4) return (destination + 1) % pieces;
   return Permute(destination, pieces, 0x200);
 }
 

@@ -152,10 +152,14 @@ std::map<int, std::string> Cluster::Ask(
                        reply.position, reply.lost_earlier};
   }
   if (failures_.empty()) return answers;
-  const std::string why = fmt::format(
-      "{}{}", failures_[worst->first].message,
-      others.empty() ? ""
-                     : fmt::format(" ({} failed too)", DescribeRanks(others)));
+  std::string why = failures_[worst->first].message;
+  if (worst->second.waited && !others.empty()) {
+    others.insert(std::ranges::lower_bound(others, worst->first), worst->first);
+    why = fmt::format("{} all waited in vain, so none can be blamed; as on {}",
+                      DescribeRanks(others), why);
+  } else if (!others.empty()) {
+    why += fmt::format(" ({} failed too)", DescribeRanks(others));
+  }
   if (worst->second.outcome == Reply::Outcome::kLeftWaiting) Lose(why);
   if (worst->second.outcome == Reply::Outcome::kWrongData) throw WrongData(why);
   if (worst->second.lost_earlier) throw LostEarlier(why);

@@ -81,15 +81,19 @@ struct Team::State {
               deadline);
   }
 
-  // `what` failed, or if no member says why, `late` did not finish.
-  [[noreturn]] void Throw(const std::string& what, const std::string& late) {
+  // `what` failed, or if no member says why, `late` did not finish. One that is
+  // `blocked` in a call is a likelier cause than other ranks that only waited.
+  [[noreturn]] void Throw(const std::string& what, const std::string& late,
+                          bool blocked = false) {
     const std::scoped_lock lock(mutex);
     if (!failure) {
-      throw WaitedInVain(fmt::format(
+      const std::string text = fmt::format(
           "{} did not finish in time on {}, so the communicator was aborted. A "
           "member has stalled or cannot be reached, which NCCL_DEBUG=INFO may "
           "explain; if it is merely slow, raise --deadline",
-          what, late));
+          what, late);
+      if (blocked) throw Error(text);
+      throw WaitedInVain(text);
     }
     const std::string text =
         fmt::format("{} failed on {}", what, failure->text);
@@ -182,14 +186,14 @@ void Team::Await(Clock::time_point deadline) {
   if (!state_->failed && late.empty()) return;
   const std::string blocked = state_->Names(
       [](const State::Slot& slot) { return slot.enqueuing.load(); });
-  if (!blocked.empty() && blocked != late) {
+  if (!blocked.empty()) {
     late = fmt::format("{}, where the library's call did not return", blocked);
   }
   if (const std::string stuck = Abort(); !stuck.empty()) {
     throw Timeout(fmt::format("{}, which did not stop when {} was aborted,",
                               stuck, title_));
   }
-  state_->Throw(fmt::format("{}'s collective", title_), late);
+  state_->Throw(fmt::format("{}'s collective", title_), late, !blocked.empty());
 }
 
 std::string Team::Abort() {

@@ -199,7 +199,12 @@ void DiscoverDisks(const StorageOptions& options, bool may_move_data,
                    Topology& topology) {
   DiskSurvey survey(options, may_move_data, topology);
   for (int index = 0; index < std::ssize(options.paths); ++index) {
-    topology.others.push_back(survey.Describe(index));
+    const OtherDevice& device =
+        topology.others.emplace_back(survey.Describe(index));
+    if (const auto disk = Unpack<Disk>(device.details); !disk.fault.empty()) {
+      topology.omissions.push_back(
+          {fmt::format("{}{}", device.kind, index), disk.fault});
+    }
   }
 }
 

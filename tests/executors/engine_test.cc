@@ -186,6 +186,7 @@ TEST_F(Engines, BulkCopyTakesAnyBlockAndSharedSize) {
 TEST_F(Engines, EachMemoryKindWorksOrIsRefusedByName) {
   int working = 0;
   for (const MemoryRow& row : MemoryRows()) {
+    if (row.place == PlaceKind::kDisk) continue;  // See tests/storage.
     Place place{row.kind};
     place.index = place.OnHost() ? node : 0;
     if (const Refusal why = WhyNot(machine->topology(), place)) {

@@ -140,6 +140,15 @@ TEST(Pieces, EachMovesOnceAndFewFollowTheirNeighbourAtEitherEnd) {
   }
 }
 
+TEST(Pieces, NoCountGivesAPlainCopy) {
+  for (uint32_t count = 2; count <= 1000; ++count) {
+    uint32_t moved = 0;
+    for (uint32_t to = 0; to < count; ++to)
+      moved += SourcePiece(to, count) == to ? 0 : 1;
+    EXPECT_GE(2 * moved, count) << count;
+  }
+}
+
 TEST(Pieces, TheHostsLoopsGenerateThemAlsoBeyondFourGibiwords) {
   const Content content{.kind = Content::Kind::kSum,
                         .key = 3,

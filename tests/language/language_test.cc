@@ -112,7 +112,7 @@ TEST(Language, AnErrorHasItsPlaceAndCause) {
            {"1 1 (C0->H0->C0)", 10, "executor letter"},
            {"1 1 (C->C0->C0)", 7, "index is missing"},
            {"1 1 (S0->F0->G0)", 6, "--storage"},
-           {"1 1 (G0->F0->G0)", 10, "file executor"},
+           {"1 1 (G0->F0->G0)", 10, "a disk at one end"},
            {"1 1 (N0G0->G0->G0)", 8, "nothing may follow"},
            {"1 1 (G[0..1->G0->G0)", 7, "not closed"},
            {"1 1 (G[1..0]->G0->G0)", 12, "backwards"},

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "executors/storage/disk.h"
+#include "executors/wire.h"
 #include "fixtures/label.h"
 #include "fixtures/language/script_plan.h"
 #include "topology/error.h"
@@ -62,6 +64,18 @@ Topology RichMachine(int gpus) {
   for (const int node : {0, 0, 8, 8}) {
     topology.nics.push_back({.numa_node = node});
   }
+  return topology;
+}
+
+Topology RichMachineFor(std::string_view preset, int gpus) {
+  Topology topology = RichMachine(gpus);
+  if (preset == "nvme") {
+    const Disk disk{
+        .path = "/scratch", .writable = true, .room_bytes = 1ULL << 40};
+    topology.others.push_back({.kind = "disk", .details = Pack(disk)});
+  }
+  if (preset != "shmem") return topology;
+  for (Gpu& gpu : topology.gpus) gpu.vendor = Vendor::kNvidia;
   return topology;
 }
 

@@ -48,7 +48,7 @@ class Settings(TableTest):
 
     def test_junk_in_any_variable_is_an_error(self):
         page = self.suite("envvars").stdout
-        typed = re.findall(r"  (\w+) = .*\(--[\w-]+=(?!FILE|NAME|TEXT|REGEX|TRANSFERS)", page)
+        typed = re.findall(r"  (\w+) = .*\(--[\w-]+=(?!FILE|PATH|NAME|TEXT|REGEX|TRANSFERS)", page)
         self.assertGreater(len(typed), 100)
         cases = [(name, "junk") for name in typed] + [
             ("GFX_UNROLL", "9"), ("BYTE_OFFSET", "2"), ("SHOW_PERCENTILES", "100"), ("MEM_TYPE", "4"),

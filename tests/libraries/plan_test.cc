@@ -118,6 +118,40 @@ TEST(CollectivesPlan, ALinkGoesThroughTheHostWhereTheLibraryMustToo) {
   EXPECT_THAT(links.back().name, HasSubstr("src:r1-cpu0/dst:r0-cpu0"));
 }
 
+TEST(CollectivesPlan, RanksDivideGpusThatTheySeeInAnotherOrder) {
+  Topology cluster = GpuCluster(2, 2);
+  std::swap(cluster.ranks[1].gpus[0].uuid, cluster.ranks[1].gpus[1].uuid);
+  EXPECT_THAT(GpusOf(CasesOf("collectives", cluster, "all_reduce").at(0)),
+              ElementsAre("r0-gpu0", "r1-gpu0"));
+}
+
+TEST(CollectivesPlan, RanksWithoutPeerAccessMeasureACopyWithinOne) {
+  Topology cluster = GpuCluster(2, 2);
+  for (Topology& machine : cluster.ranks) {
+    for (GpuLink& link : machine.links) link.peer_access = false;
+  }
+  EXPECT_THAT(NamesOf(CasesOf("collectives", cluster, "link")),
+              ElementsAre(HasSubstr("src:r0-gpu0/dst:r0-gpu1"),
+                          HasSubstr("src:r1-gpu1/dst:r1-gpu0")));
+}
+
+TEST(CollectivesPlan, RanksThatSeeOneGpuEachTakeTurnsOnEquallyNearNics) {
+  Topology cluster = GpuCluster(4, 2);
+  for (size_t rank = 0; rank < cluster.ranks.size(); ++rank) {
+    Topology& machine = cluster.ranks[rank];
+    machine.gpus = {machine.gpus[rank % 2]};
+    machine.gpus[0].pcie = {};
+    machine.links.clear();
+  }
+  const Plan plan = PlanPreset(*FindPreset("collectives"), cluster, {}).plan;
+  EXPECT_THAT(plan.refused.at(0).why, HasSubstr("does not see the other GPU"));
+  EXPECT_THAT(NamesOf(CasesOf("collectives", cluster, "link")),
+              ElementsAre(HasSubstr("by:r0-nic0/to:r2-nic0"),
+                          HasSubstr("by:r2-nic0/to:r0-nic0"),
+                          HasSubstr("by:r1-nic1/to:r3-nic1"),
+                          HasSubstr("by:r3-nic1/to:r1-nic1")));
+}
+
 TEST(CollectivesPlan, NamesTheRankThatLacksTheLibrary) {
   Topology cluster = GpuCluster(2);
   cluster.ranks[1].libraries = {{.name = "NCCL", .missing = "it is gone"}};

@@ -37,6 +37,14 @@ class Ranks(DoubleTest):
             self.assertRegex(message, rf"^rank 1 \(node1\): {words}")
             self.assertEqual(len(run.rows), 29)
 
+    def test_of_ranks_with_one_gpu_the_blocked_one_is_named_and_none_if_all_only_wait(self):
+        for fault, words in (("blocks:2", r"^rank 2 \(node2\): .* where the library's call did not return"),
+                             ("start_hangs:2", "^ranks 0-2 all waited in vain, so none can be blamed")):
+            run = self.measure(hosts(3, LIBRARY_FAULT=fault), *SMALL, "--gpu-indices=0", "--coll-ops=all_gather",
+                               "--deadline=2", status=1)
+            message, = run.failures.values()
+            self.assertRegex(message, words)
+
     @mock.patch.dict(os.environ, SPARES_SURVIVORS)
     def test_a_rank_that_stalls_or_dies_is_named_and_the_results_so_far_are_kept(self):
         launchers = {fault: self.start(hosts(2, LIBRARY_FAULT=f"{fault}:2"), *SMALL, "--deadline=2",

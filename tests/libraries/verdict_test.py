@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import permutations
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "report"))
@@ -48,7 +49,7 @@ class Run:
                 "destinations": [{"device": b}], "executor": by, "bytes": SIZE, "fills_path": True,
                 "transfers": [transfer("nic_write" if more else "gfx", a, b, by, SIZE, **more)]}
         self.rows.append(rows(f"collectives/link/src:{a}/dst:{b}", [SIZE / self.slow.get((a, b), rate)] * 3,
-                              axes=axes, ceiling_bytes_per_second=ceiling * 1e9))
+                              axes=axes, **({"ceiling_bytes_per_second": ceiling * 1e9} if ceiling else {})))
 
     def add(self, bus, operation="all_reduce", size=GIB, gpus=None, late=None, **more):
         gpus = gpus or self.gpus
@@ -59,6 +60,25 @@ class Run:
         self.rows.append(rows(f"collectives/{operation}/first:{gpus[0]}/gpus:{len(gpus)}/bytes:{size}", [time], size,
                               axes=axes, transfers=own, library="NCCL 2.28.9", **more))
         return self
+
+
+class RankForEachGpu(Run):
+    """One host of eight ranks, each of which sees all GPUs or only its own."""
+
+    def __init__(self, sees_all, slow=None, host="node0", model="NVIDIA H100 80GB HBM3"):
+        self.gpus = [f"r{rank}-gpu{rank if sees_all else 0}" for rank in range(8)]
+        self.slow, self.rows = {(self.gpus[a], self.gpus[b]): rate for (a, b), rate in (slow or {}).items()}, []
+        self.context = {
+            "xbench_devices": [
+                {"id": f"r{rank}-gpu{gpu if sees_all else 0}", "kind": "gpu", "name": model, "numa_node": 0,
+                 "uuid": f"GPU-{gpu}", "pci_address": f"0000:{gpu}0:00.0", "active_links": 18, "expected_links": 18}
+                for rank in range(8) for gpu in (range(8) if sees_all else [rank])],
+            "xbench_links": [
+                {"from": f"r{rank}-gpu{a}", "to": f"r{rank}-gpu{b}", "kind": "nvlink", "hops": 1, "peer_access": True,
+                 "switched": True} for rank in range(8) for a, b in permutations(range(8), 2) if sees_all],
+            "xbench_ranks": [{"rank": rank, "host_name": host} for rank in range(8)]}
+        for a, b in permutations(self.gpus, 2):
+            self.link(a, b, a, 370, 450 if sees_all else None)
 
 
 class Verdict(ReportTest):
@@ -122,6 +142,63 @@ class Verdict(ReportTest):
         self.assertIn("held back by a straggler: gpu6 takes", self.check(Run().add(180, late="gpu6"), status=1))
         self.assertIn("gpu6 takes", self.check(Run().add(360, late="gpu6")))
         self.assertNotIn("gpu6 takes", self.check(Run().add(360, "broadcast", late="gpu6")))
+
+    def test_a_ring_of_sends_over_unequal_hops_has_no_straggler(self):
+        self.assertNotIn("takes", self.check(Run(hosts=4).add(44, "send_recv", late="r0-gpu7")))
+
+    def test_a_rank_for_each_gpu_gets_the_verdicts_of_one_process(self):
+        for sees_all in (True, False):
+            self.check(RankForEachGpu(sees_all).add(370), "--strict")
+            self.assertIn("held back by NCCL", self.check(RankForEachGpu(sees_all).add(190), status=1))
+            run = RankForEachGpu(sees_all, slow={(2, 5): 150}).add(148)
+            self.assertIn(f"held back by the link from {run.gpus[2]} to {run.gpus[5]}", self.check(run, status=1))
+
+    def test_cards_that_no_rank_sees_together_are_not_taken_for_a_board(self):
+        self.assertIn("1 collective had to meet only the levels of PCIe",
+                      self.check(RankForEachGpu(False, model="NVIDIA H100 NVL").add(190)))
+
+    def test_a_port_that_trained_low_clears_the_library(self):
+        run = Run(hosts=4, slow={("r1-gpu1", "r2-gpu1"): 12, ("r2-gpu1", "r3-gpu1"): 12})
+        run.context["xbench_devices"] += [
+            {"id": gpu.replace("gpu", "nic"), "kind": "nic", "name": "mlx5_" + gpu[-1],
+             "port": {"state": "active", "link_layer": "infiniband",
+                      "bytes_per_second": 12.5e9 if gpu == "r2-gpu1" else 50e9}} for gpu in run.gpus]
+        for row in (row for link in run.rows for row in link):
+            if "r2-gpu1" in row["name"] and "nic" in row["axes"]["executor"]:
+                row["axes"]["peer"] = row["axes"]["destinations"][0]["device"].replace("gpu", "nic")
+                row["ceiling_bytes_per_second"] = 12.5e9
+        text = self.check(run.add(95), status=1)
+        self.assertRegex(text, r"held back by the link from .*r2-nic1")
+        self.assertNotIn("held back by NCCL", text)
+
+    def test_a_size_that_was_rounded_to_whole_pieces_is_judged(self):
+        self.check(Run(gpus=6).add(5, "all_gather", size=(256 << 20) // 96 * 96), status=1)
+
+    def fleet(self, *runs):
+        for index, run in enumerate(runs):
+            self.write(f"fleet/{index}.json", document(*run.rows, host=f"node{index}", **run.context))
+        return self.report("fleet", "fleet", "--format=hosts", status=1).stdout.split()
+
+    def test_a_host_that_lags_behind_the_others_of_its_run_is_named(self):
+        run = Run(hosts=4)
+        for host, bus in zip(run.hosts, (370, 360, 265, 365)):
+            run.add(bus, gpus=host)
+        self.assertIn("first:r2-gpu0", self.check(run, status=1))
+        self.assertEqual(len(self.json["findings"]), 1)
+
+    def test_fleet_judges_a_collective_that_spans_hosts(self):
+        self.assertEqual(self.fleet(Run(hosts=4).add(45)), ["node0", "node1", "node2", "node3"])
+
+    def test_fleet_compares_hosts_that_ran_a_rank_for_each_gpu(self):
+        self.assertEqual(self.fleet(*(RankForEachGpu(True, host=f"node{host}").add(300 if host == 2 else 480)
+                                      for host in range(6))), ["node2"])
+
+    def test_compare_shows_a_new_variable_and_points_to_the_library(self):
+        for file, run in (("a.json", Run().add(370)), ("b.json", Run(variables={"NCCL_ALGO": "Tree"}).add(190))):
+            self.write(file, document(*run.rows, **run.context))
+        text = self.report("compare", "a.json", "b.json", status=1).stdout
+        self.assertIn("NCCL_ALGO: (default) -> Tree", text)
+        self.assertIn("runs through the library", text)
 
     def test_a_published_floor_holds_for_its_own_machine_and_size(self):
         self.check(Run().add(400).add(465, size=16 * GIB), "--strict")

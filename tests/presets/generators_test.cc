@@ -44,9 +44,9 @@ std::string LabelsOf(std::string_view name, const Variables& variables,
 }
 
 TEST(Presets, EachGivesGoodNamesAndLabels) {
-  const Topology topology = RichMachine(4);
   for (const Preset& preset : Presets()) {
-    const Plan plan = PlanOf(preset.name).plan;
+    const Topology topology = RichMachineFor(preset.name, 4);
+    const Plan plan = PlanOf(preset.name, {}, topology).plan;
     EXPECT_FALSE(plan.cases.empty()) << preset.name;
     EXPECT_EQ(BrokenProperty(plan, topology), "");
     for (const auto& [variable, value] : preset.setting_defaults) {

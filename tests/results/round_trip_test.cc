@@ -38,7 +38,8 @@ std::vector<Case> ManyCases() {
                  machine, {})
           .plan);
   for (const Preset& preset : Presets()) {
-    const PresetPlan planned = PlanPreset(preset, machine, {});
+    const PresetPlan planned =
+        PlanPreset(preset, RichMachineFor(preset.name, 2), {});
     add(planned.plan);
     if (planned.stream) cases.push_back(planned.stream->next().value());
   }
@@ -68,6 +69,7 @@ TEST(Axes, AreReadFromJsonAndNotFromTheName) {
 // So a dashboard's old and new nights fall into the same groups.
 TEST(Axes, OfAnOldFileAreThoseOfANewOne) {
   for (const Case& each : ManyCases()) {
+    if (each.axes.family == "collectives") continue;  // No old file has it.
     const Axes axes = AxesFromName(FullName(each.name), /*by_xbench=*/true);
     EXPECT_EQ(axes, each.axes) << each.name;
     const std::string label = Label(each.workload.transfers);

@@ -92,6 +92,13 @@ class Files(SuiteTest):
         self.assertEqual(self.names("nvme", "96K", double="gpus=3", env={**paths, "NVME_MODE": "2", "NUM_GPU_DEVICES": "1"}),
                          [f"nvme/read/src:disk{disk}/dst:gpu0/by:gpu0/subexecs:4/bytes:98304/manual_time" for disk in (0, 1)])
 
+    def test_topology_says_why_a_path_is_left_out(self):
+        self.assertRegex(self.suite("topology", env={"TB_STORAGE_PATHS": "nope/x,."}).stdout, "disk0.*it does not exist")
+
+    def test_nvme_does_not_call_its_request_size_idle(self):
+        self.assertNotIn("no effect", self.suite("nvme", "1M", "--storage=.", "--storage-request-bytes=4K",
+                                                 "--iterations=1", double="gpus=1").stderr)
+
     def test_a_failed_transfer_fails_nvme(self):
         run = self.suite("nvme", *QUICK, "--storage=.", double="gpus=2,fault=flip_bit,faulty_gpu=1", status=1)
         self.assertEqual([row[6] for row in table_of(run.stdout)], ["PASS", "FAIL"])

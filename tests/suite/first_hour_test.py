@@ -64,7 +64,7 @@ class SomeDevices(SuiteTest):
         for preset in set(presets) - with_nics - on_one:
             with self.subTest(preset):
                 run = self.suite("dryrun", preset, double=FOUR, env={"GPU_INDICES": "1,3", "SWEEP_TEST_LIMIT": "50",
-                                                                     "A2A_DIRECT": "0"})
+                                                                     "A2A_DIRECT": "0", "TB_STORAGE_PATHS": "."})
                 self.assertEqual(set(re.findall(r"\b[GFUDBT](\d)\b", run.stdout)), {"1", "3"})
                 self.assertNotIn("--gpu-indices", run.stderr)
 

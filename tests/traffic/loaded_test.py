@@ -38,6 +38,7 @@ class Loaded(SuiteTest):
         rows = self.rows("by:gpu0/load:from_host/step", double=DOUBLE + ",rate=1G")
         rates = [row["transfers"][1]["bytes_per_second"] for row in rows[1:]]
         self.assertEqual(rates, sorted(set(rates)))
+        self.assertEqual([row.get("load_bytes_per_second") for row in rows], [None, *rates])
         self.assertEqual(loads_of(rows)[-1]["bytes"], 1 << 20)
         for row in rows:
             self.assertAlmostEqual(row["p99_ns"] / row["p50_ns"], 3, delta=0.02)
@@ -49,6 +50,13 @@ class Loaded(SuiteTest):
         for engine in ("dma", "gfx", "bulk"):
             self.assertRegex(text, rf"gpu0, compute-bound +{engine}, to host +[\d.]+ +-?0\.0%")
         self.assertEqual(len(self.names("loaded", "--benchmark_filter=neighbour/by:gpu1", double=DOUBLE)), 2 * 13)
+
+    def test_a_part_that_the_machine_lacks_is_named(self):
+        self.assertIn("P two GPUs", self.suite("loaded", "--loaded-parts=p", double="gpus=1", status=2).stderr)
+
+    def test_a_lines_table_gives_the_percentiles(self):
+        text = self.suite("cmdline", "1M", "1 1 (G0->G0@timedchase->N)", "--iterations=1", double=DOUBLE).stdout
+        self.assertRegex(text, r"median is \d+ ns, and its p99 \d+ ns")
 
     def test_a_node_keeps_a_core_for_the_chase(self):
         cores = len(os.sched_getaffinity(0))
@@ -82,7 +90,8 @@ class Loaded(SuiteTest):
             row["transfers"][1]["bytes_per_second"] /= 2
 
         self.assertEqual(compare(lambda row: None).returncode, 0)
-        for change in (lambda row: row.update(real_time=2 * row["real_time"]), halve_the_load):
+        for change in (lambda row: row.update(real_time=2 * row["real_time"]), halve_the_load,
+                       lambda row: row.update(p50_ns=2 * row["p50_ns"]), lambda row: row.update(p99_ns=4 * row["p99_ns"])):
             run = compare(change)
             self.assertEqual(run.returncode, 1, run.stdout)
             self.assertIn("step:4", run.stdout)

@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import SuiteTest
+from harness import SuiteTest, strict_json
 
 COPY = ("--benchmark_filter=DMA/copy/src:gpu0/dst:gpu1", "--size=8K")
 
@@ -30,6 +30,12 @@ class Sampling(SuiteTest):
         rows = self.results(*COPY, "--benchmark_repetitions=3", "--benchmark_min_warmup_time=0.02",
                             double="gpus=2")["benchmarks"]
         self.assertEqual([row.get("samples") for row in rows], [3, 3, 3, None, None, None, None])
+
+    def test_percentiles_that_no_table_shows_leave_a_line_as_it_is(self):
+        line = ("cmdline", "4K", "1 1 (C0->C0->C0)", "--percentiles=50")
+        document = strict_json(self.suite(*line, "--benchmark_format=json").stdout)
+        self.assertNotIn("sub-iterations", document["context"]["xbench_settings"])
+        self.assertIn("no columns for --percentiles", self.suite(*line, "--benchmark_format=csv").stderr)
 
     def test_percentiles_of_a_pair_are_given_and_leave_its_figure_alone(self):
         plain, row = self.row(), self.row("--percentiles=99,50")

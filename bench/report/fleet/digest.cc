@@ -40,7 +40,8 @@ Steadiness SteadinessOf(const Result& result, const Path& path, bool is_rate) {
 bool IsHeldBack(const Result& result) {
   const Marks marks = result.AllMarks();
   return marks.Has(Mark::kCpuContended) || marks.Has(Mark::kSharedQueues) ||
-         marks.Has(Mark::kLoadEndedEarly) || marks.Has(Mark::kSharedGpu);
+         marks.Has(Mark::kLoadEndedEarly) || marks.Has(Mark::kSharedGpu) ||
+         marks.Has(Mark::kPageCache);
 }
 
 void AddDevices(const RunRecord& run, const Inventory& inventory,
@@ -112,6 +113,8 @@ const Benchmark* Catalog::Add(const Result& result, const Path& path,
   std::string key = fmt::format("{}|{}|{}|{}|{}|{}", result.name, result.label,
                                 ToString(path.link), path.devices.size(),
                                 is_rate, static_cast<int>(steadiness));
+  // Like hosts may have disks of different models.
+  if (path.link == Link::kDevice) key += path.crossing;
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = benchmarks_.try_emplace(std::move(key));
   if (is_new) {

@@ -40,6 +40,23 @@ struct Outcome {
 
 using Files = std::map<const IndexedFile*, Outcome>;
 
+// A preset that one host ran as several ranks measures between those, and like
+// hosts that did the same compare with it.
+void AddPresetOfOneHost(const RunRecord& between, const RunRecord* recheck,
+                        const FleetOptions& options, Catalog& catalog,
+                        Outcome& outcome) {
+  std::set<std::string> hosts;
+  for (const auto& [rank, host] : outcome.rank_hosts) hosts.insert(host);
+  if (hosts.size() != 1 || between.results.empty() ||
+      between.results.front().axes.kind != CaseKind::kPreset) {
+    return;
+  }
+  Digest& digest = outcome.digests[kNoRank] =
+      DigestOf(between, recheck, {}, options, catalog);
+  digest.problems.clear();  // They are among those between the ranks.
+  digest.tuning += " on " + Count(outcome.rank_hosts.size(), "rank");
+}
+
 Outcome Read(const std::string& folder, const IndexedFile& file,
              const FleetOptions& options, Catalog& catalog) {
   const std::string path = std::filesystem::path(folder) / file.file;
@@ -74,6 +91,8 @@ Outcome Read(const std::string& folder, const IndexedFile& file,
       digest.rank = rank;
     }
     outcome.between_ranks = JudgeBetweenRanks(split, &again.between, options);
+    AddPresetOfOneHost(split.between, &again.between, options, catalog,
+                       outcome);
   }
   for (auto& [rank, digest] : outcome.digests) {
     digest.file = file.file;

@@ -250,7 +250,7 @@ class GroupComparison {
  private:
   // Figures are matched by name, so that a GPU whose NVLinks are all down still
   // meets the norm of those that work. But which NUMA node is near a GPU may
-  // differ between healthy hosts.
+  // differ between healthy hosts, and so may the model of a disk.
   const Placement& Place(const Benchmark& benchmark) {
     const auto [entry, is_new] = placements_.try_emplace(&benchmark);
     Placement& placement = entry->second;
@@ -258,7 +258,8 @@ class GroupComparison {
     const Path& path = benchmark.path;
     const bool is_far = path.link == Link::kHostFar;
     const auto [series, is_first] = figures_.try_emplace(
-        {benchmark.outline.name, benchmark.is_rate, is_far});
+        {benchmark.outline.name, benchmark.is_rate, is_far,
+         path.link == Link::kDevice ? std::string_view(path.crossing) : ""});
     if (is_first || benchmark.steadiness < series->second.steadiness) {
       series->second.steadiness = benchmark.steadiness;
       series->second.link = path.link;
@@ -405,7 +406,8 @@ class GroupComparison {
   const std::vector<Member>& group_;
   NormFinder& finder_;
   size_t most_evidence_;
-  std::map<std::tuple<std::string_view, bool, bool>, Series> figures_;
+  std::map<std::tuple<std::string_view, bool, bool, std::string_view>, Series>
+      figures_;
   std::unordered_map<std::string, Series> bundles_;
   std::unordered_map<const Benchmark*, Placement> placements_;
   std::map<Link, std::vector<Member>> ahead_;

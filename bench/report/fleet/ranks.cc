@@ -119,6 +119,12 @@ std::set<int> RanksOf(const std::vector<DeviceId>& devices) {
   return ranks;
 }
 
+// It is judged within its rank, and tells what a collective of several may
+// reach.
+bool IsLinkBeneathCollectives(const Result& result) {
+  return result.axes.family == "collectives" && result.axes.operation == "link";
+}
+
 // Pins describe a host by itself, where a sound NIC may reach nothing. So they
 // excuse only NICs that reach nothing on any rank.
 Expectations LoneByDesign(const RunContext& context,
@@ -193,6 +199,8 @@ SplitRun SplitByRank(RunRecord run) {
       continue;
     }
     if (!split.sample) split.sample = result;
+    if (IsLinkBeneathCollectives(result))
+      split.between.results.push_back(result);
     DropRank(result, part->first);
     part->second.results.push_back(std::move(result));
   }
@@ -219,10 +227,16 @@ std::map<int, std::vector<Problem>> JudgeBetweenRanks(
       return each.kind != Finding::Kind::kUnmet;
     });
   }
+  std::set<std::string> links;
+  for (const Result& each : between.results) {
+    if (IsLinkBeneathCollectives(each)) links.insert(each.name);
+  }
   // A rank's own devices are judged with its part, and beside its like.
-  std::erase_if(verdict.findings, [](const Finding& each) {
-    return each.kind == Finding::Kind::kUnmet &&
-           (each.name == "devices" || RanksOf(each.devices).size() == 1);
+  std::erase_if(verdict.findings, [&](const Finding& each) {
+    const bool of_one_rank = RanksOf(each.devices).size() == 1;
+    return each.kind == Finding::Kind::kUnmet
+               ? each.name == "devices" || of_one_rank
+               : of_one_rank && links.contains(each.name);
   });
   // Only the whole run shows what a NIC fails to reach.
   Survey networks(between, options.check);

@@ -15,7 +15,8 @@ struct SplitRun {
   // What each rank measured within itself, as if it had run alone: "r3-gpu1" is
   // "gpu1". A part may have no results.
   std::map<int, RunRecord> parts;
-  RunRecord between;  // The rest, with the whole context.
+  // The rest, and all links beneath collectives, with the whole context.
+  RunRecord between;
   // One result from within a rank, if there is any, as the file has it.
   std::optional<Result> sample;
 };

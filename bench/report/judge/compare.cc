@@ -16,6 +16,7 @@
 #include "bench/report/judge/noise.h"
 #include "bench/report/text.h"
 #include "bench/results/cut_run.h"
+#include "fixtures/presets/loaded_names.h"
 
 namespace xbench::report {
 namespace {
@@ -48,22 +49,27 @@ struct Entry {
   ComparedBenchmark row;
 };
 
-// Whose figure a Change is: a benchmark's, or one of its concurrent transfers'.
+// Whose figure a Change is: a benchmark's, one of its concurrent transfers', or
+// a percentile of its latency.
 struct Owner {
-  Entry* entry;
+  bool IsWhole() const { return !position && percentile.empty(); }
+
+  Entry* entry = nullptr;
   std::optional<size_t> position;
+  std::string_view percentile;  // The key of a metric.
 };
 
 void AddNote(ComparedBenchmark& row, const std::string& note) {
   row.note += (row.note.empty() ? "" : "; ") + note;
 }
 
-std::optional<Pool> PoolOf(const Results& results,
-                           std::optional<size_t> position) {
+std::optional<Pool> PoolOf(const Results& results, const Owner& owner = {}) {
   std::vector<Figure> figures;
   for (const Result* result : results) {
     std::optional<Figure> figure =
-        position ? FigureOf(*result, *position) : FigureOf(*result);
+        owner.IsWhole()  ? FigureOf(*result)
+        : owner.position ? FigureOf(*result, *owner.position)
+                         : FigureOfMetric(*result, owner.percentile);
     if (figure) figures.push_back(std::move(*figure));
   }
   if (figures.empty()) return std::nullopt;
@@ -81,6 +87,16 @@ double Loss(const Figure& before, const Figure& after, bool by_bandwidth) {
   return by_bandwidth && before.bandwidth && after.bandwidth
              ? std::log(before.bandwidth->median / after.bandwidth->median)
              : std::log(after.time.median / before.time.median);
+}
+
+std::string NameOfPart(const Owner& owner) {
+  if (!owner.position) return std::string(owner.percentile);
+  const std::vector<Transfer>& all =
+      owner.entry->current.passed.back()->transfers;
+  const size_t position = *owner.position;
+  return fmt::format(
+      "transfer {}{}", position + 1,
+      position < all.size() ? ", " + ToString(all[position]) + "," : "");
 }
 
 // Whether half or more of these results have the mark.
@@ -147,8 +163,8 @@ class Comparer {
   void Describe(Entry& entry, size_t current_runs) {
     ComparedBenchmark& row = entry.row;
     const Presence& now = entry.current;
-    std::optional<Pool> before = PoolOf(entry.base.passed, std::nullopt);
-    std::optional<Pool> after = PoolOf(now.passed, std::nullopt);
+    std::optional<Pool> before = PoolOf(entry.base.passed);
+    std::optional<Pool> after = PoolOf(now.passed);
     if (before) row.base = MediansOf(before->figure);
     if (after) row.current = MediansOf(after->figure);
     if (now.runs > 0) {
@@ -176,6 +192,7 @@ class Comparer {
     } else {
       AddWhole(entry, std::move(*before), std::move(*after));
       AddTransfers(entry);
+      AddPercentiles(entry);
     }
   }
 
@@ -205,7 +222,7 @@ class Comparer {
     change.size = change.by_bandwidth ? by_rate : by_time;
     change.before = std::move(before);
     change.after = std::move(after);
-    owners_.push_back({&entry, std::nullopt});
+    owners_.push_back({&entry});
   }
 
   void AddTransfers(Entry& entry) {
@@ -219,8 +236,9 @@ class Comparer {
                                  EndpointsOf, EndpointsOf);
     });
     for (size_t position = 0; position < count; ++position) {
-      std::optional<Pool> before = PoolOf(alike, position);
-      std::optional<Pool> after = PoolOf(entry.current.passed, position);
+      const Owner owner{&entry, position};
+      std::optional<Pool> before = PoolOf(alike, owner);
+      std::optional<Pool> after = PoolOf(entry.current.passed, owner);
       if (!before || !after) continue;
       Change& change = changes_.emplace_back();
       change.traits =
@@ -233,7 +251,26 @@ class Comparer {
       change.size = Loss(before->figure, after->figure, true);
       change.before = std::move(*before);
       change.after = std::move(*after);
-      owners_.push_back({&entry, position});
+      owners_.push_back(owner);
+    }
+  }
+
+  // The points of a curve of latency against load.
+  void AddPercentiles(Entry& entry) {
+    const Result& result = *entry.current.passed.back();
+    if (result.axes.family != loaded::kFamily) return;
+    for (const std::string_view key : {"p50_ns", "p99_ns"}) {
+      const Owner owner{.entry = &entry, .percentile = key};
+      std::optional<Pool> before = PoolOf(entry.base.passed, owner);
+      std::optional<Pool> after = PoolOf(entry.current.passed, owner);
+      if (!before || !after) continue;
+      Change& change = changes_.emplace_back();
+      change.traits = NoiseTraitsOfPercentile(result, entry.path,
+                                              /*of_tail=*/key == "p99_ns");
+      change.size = Loss(before->figure, after->figure, false);
+      change.before = std::move(*before);
+      change.after = std::move(*after);
+      owners_.push_back(owner);
     }
   }
 
@@ -279,6 +316,12 @@ class Comparer {
       remark = "only one side shared its queues, so this proves nothing";
       return Verdict::kNoisy;
     }
+    if (Marked(entry.current.passed, Mark::kPageCache) !=
+        Marked(entry.base.passed, Mark::kPageCache)) {
+      remark =
+          "only one side went through the page cache, so this proves nothing";
+      return Verdict::kNoisy;
+    }
     // A process that is always there, such as a monitor, excuses nothing.
     const std::string then = Neighbour(entry.base.passed, entry.path);
     const std::string now = Neighbour(entry.current.passed, entry.path);
@@ -292,7 +335,7 @@ class Comparer {
     if (entry.recheck == nullptr || !entry.recheck->Passed()) {
       return Verdict::kRegression;
     }
-    const std::optional<Pool> again = PoolOf({entry.recheck}, owner.position);
+    const std::optional<Pool> again = PoolOf({entry.recheck}, owner);
     if (!again) return Verdict::kRegression;
     const double loss =
         Loss(change.before.figure, again->figure, change.by_bandwidth);
@@ -311,7 +354,7 @@ class Comparer {
     ComparedBenchmark& row = owner.entry->row;
     std::string remark;
     const Verdict verdict = Judge(change, owner, remark);
-    if (!owner.position) {
+    if (owner.IsWhole()) {
       row.verdict = verdict;
       row.change = std::expm1(change.size);
       row.p_value = change.p_value;
@@ -324,26 +367,21 @@ class Comparer {
     row.verdict = verdict;
     row.transfer_change =
         std::max(row.transfer_change.value_or(0), std::expm1(change.size));
-    const Result& result = *owner.entry->current.passed.back();
-    const size_t position = *owner.position;
     const auto text = [](const Pool& side) {
       return FormatFigure(side.figure.Value(),
                           side.figure.bandwidth.has_value());
     };
-    AddNote(row, fmt::format(
-                     "transfer {}{} is {}, from {} to {}{}", position + 1,
-                     position < result.transfers.size()
-                         ? ", " + ToString(result.transfers[position]) + ","
-                         : "",
-                     FormatChange(std::expm1(change.size)), text(change.before),
-                     text(change.after), remark.empty() ? "" : ", " + remark));
+    AddNote(row, fmt::format("{} is {}, from {} to {}{}", NameOfPart(owner),
+                             FormatChange(std::expm1(change.size)),
+                             text(change.before), text(change.after),
+                             remark.empty() ? "" : ", " + remark));
   }
 
   std::vector<Sensitivity> Sensitivities() const {
     std::map<std::pair<bool, Resource>, std::vector<double>> limits;
     for (size_t i = 0; i < changes_.size(); ++i) {
       const Change& change = changes_[i];
-      if (owners_[i].position) continue;
+      if (!owners_[i].IsWhole()) continue;
       const Resource resource = owners_[i].entry->path.resource();
       const bool latency =
           resource != Resource::kUnknown && !change.after.figure.bandwidth;

@@ -38,6 +38,11 @@ std::string ValueOr(const Properties& properties, const std::string& key,
   return found == properties.end() ? absent : found->second;
 }
 
+bool IsLibraryVariable(const std::string& key) {
+  return key.starts_with("NCCL_") || key.starts_with("RCCL_") ||
+         key.starts_with("NVSHMEM_");
+}
+
 }  // namespace
 
 std::vector<std::string> ContextChanges(const Facts& before,
@@ -62,10 +67,12 @@ std::vector<std::string> ContextChanges(const Facts& before,
     // after an upgrade of xbench.
     const bool is_setting = subject == RunContext::kSettingsSubject;
     for (const auto& property : found->second) {
-      if (is_setting) keys.insert(property.first);
+      if (is_setting || IsLibraryVariable(property.first))
+        keys.insert(property.first);
     }
-    const char* absent = is_setting ? "(default)" : "(not recorded)";
     for (const std::string& key : keys) {
+      const char* absent =
+          is_setting || IsLibraryVariable(key) ? "(default)" : "(not recorded)";
       const std::string from = ValueOr(old_properties, key, absent);
       const std::string to = ValueOr(found->second, key, absent);
       if (from == to) continue;

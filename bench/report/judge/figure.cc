@@ -74,6 +74,16 @@ std::optional<Sample> BandwidthOf(const Result& result, size_t position) {
   });
 }
 
+std::optional<Figure> FigureOfMetric(const Result& result,
+                                     std::string_view key) {
+  std::optional<Sample> time = SampleOf(result, [&](const Figures& figures) {
+    const Metric* metric = figures.FindMetric(key);
+    return metric == nullptr ? std::nullopt : std::optional(metric->value);
+  });
+  if (!time) return std::nullopt;
+  return Figure{std::move(*time), std::nullopt};
+}
+
 std::vector<std::string> MarkNames(const Result& result) {
   std::vector<std::string> names;
   for (const Mark mark : result.AllMarks().List()) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bench/report/judge/statistics.h"
@@ -36,6 +37,10 @@ size_t CountTimedTransfers(const Result& result);
 // Of one of those. Nothing if the file gives it no time above 0.
 std::optional<Figure> FigureOf(const Result& result, size_t position);
 std::optional<Sample> BandwidthOf(const Result& result, size_t position);
+
+// Of a metric that is a time. Nothing if the result lacks it.
+std::optional<Figure> FigureOfMetric(const Result& result,
+                                     std::string_view key);
 
 // The marks of any repetition, as result files spell them.
 std::vector<std::string> MarkNames(const Result& result);

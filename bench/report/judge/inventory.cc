@@ -1,6 +1,7 @@
 #include "bench/report/judge/inventory.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <cmath>
@@ -86,6 +87,28 @@ int DesignedLanes(const Device& device) {
   return least;
 }
 
+// No file lists the link between GPUs that no one process sees, but some boards
+// join every pair. A bridge between cards has as many links, and joins only a
+// few.
+const RunContext::GpuLink* LinkOfBoard(const Device& a, const Device& b) {
+  constexpr int kLeastBoardNvlinks = 8;  // Older boards have a partial mesh.
+  constexpr int kXgmiMeshLinks = 7;
+  static const RunContext::GpuLink nvlink{"nvlink", 1, true, /*switched=*/true};
+  static const RunContext::GpuLink xgmi{"xgmi", 1, true, /*switched=*/false};
+  if (a.name != b.name || a.pci_address == b.pci_address) return nullptr;
+  const auto is = [&](const char* pattern) {
+    return fnmatch(pattern, a.name.c_str(), FNM_CASEFOLD) == 0;
+  };
+  const int links = std::min(a.expected_links, b.expected_links);
+  if (is("*Instinct*")) {
+    return links >= kXgmiMeshLinks && !is("*MI2*") ? &xgmi : nullptr;
+  }
+  return links >= kLeastBoardNvlinks && is("*NVIDIA*") && !is("*PCIe*") &&
+                 !is("*NVL*")
+             ? &nvlink
+             : nullptr;
+}
+
 }  // namespace
 
 Inventory::Inventory(const RunContext& context) : context_(&context) {
@@ -121,6 +144,23 @@ std::optional<DeviceId> Inventory::NodeOf(DeviceId id) const {
   const auto nodes = nodes_.find(id.rank);
   if (nodes == nodes_.end() || nodes->second.size() > 1) return std::nullopt;
   return nodes->second.front();
+}
+
+std::string Inventory::HostOf(DeviceId id) const {
+  const auto found = context_->rank_hosts.find(id.rank);
+  return found == context_->rank_hosts.end() ? "" : found->second;
+}
+
+DeviceId Inventory::AsSeenBy(int rank, DeviceId gpu) const {
+  if (gpu.rank == rank || gpu.kind != DeviceKind::kGpu ||
+      HostOf(gpu) != HostOf({.rank = rank})) {
+    return gpu;
+  }
+  const std::string& uuid = Describe(gpu).uuid;
+  for (const DeviceId own : AllOf(rank, DeviceKind::kGpu)) {
+    if (!uuid.empty() && Describe(own).uuid == uuid) return own;
+  }
+  return gpu;
 }
 
 Path Inventory::PathOf(const Result& result) const {
@@ -249,7 +289,7 @@ Path Inventory::Trace(const std::vector<Endpoint>& endpoints,
       path.direction = from_host ? Direction::kToGpu : Direction::kToHost;
     }
   } else if (gpus.size() > 1) {
-    TracePeers(gpus.front(), gpus.back(), path);
+    TracePeers(gpus.front(), AsSeenBy(gpus.front().rank, gpus.back()), path);
   } else {
     // The host waits for a round trip, so its link is what that measures.
     path.link = path.uses_host ? Link::kHostUnplaced : Link::kGpuMemory;
@@ -313,6 +353,11 @@ Inventory::Distance Inventory::DistanceBetween(DeviceId a, DeviceId b) const {
 
 const RunContext::GpuLink* Inventory::FindLink(DeviceId a, DeviceId b) const {
   if (a.kind != DeviceKind::kGpu || b.kind != a.kind) return nullptr;
+  b = AsSeenBy(a.rank, b);
+  if (a.rank != b.rank) {
+    return HostOf(a) == HostOf(b) ? LinkOfBoard(Describe(a), Describe(b))
+                                  : nullptr;
+  }
   const auto found = context_->links.find({ToString(a), ToString(b)});
   return found == context_->links.end() ? nullptr : &found->second;
 }
@@ -337,6 +382,8 @@ std::string Inventory::Model(const Endpoint& endpoint) const {
 std::string Inventory::Relation(DeviceId a, DeviceId b) const {
   if (a == b) return "same";
   if (a.IsAll() || b.IsAll()) return "all";
+  if (a.kind == DeviceKind::kGpu) b = AsSeenBy(a.rank, b);
+  if (a == b) return "shared";
   if (a.rank != b.rank) return "remote";
   std::string relation;
   if (const RunContext::GpuLink* link = FindLink(a, b)) {

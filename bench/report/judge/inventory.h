@@ -36,6 +36,14 @@ class Inventory {
   std::vector<DeviceId> AllOf(int rank, DeviceKind kind) const;
   // The NUMA node at or next to a device.
   std::optional<DeviceId> NodeOf(DeviceId id) const;
+  // Empty in a run of one process.
+  std::string HostOf(DeviceId id) const;
+  // The id that `rank` has for a GPU of another rank on its host, if it sees
+  // that GPU too; otherwise `gpu`.
+  DeviceId AsSeenBy(int rank, DeviceId gpu) const;
+  // What joins two GPUs of a host, on any of its ranks. Null if that is
+  // unknown.
+  const RunContext::GpuLink* FindLink(DeviceId a, DeviceId b) const;
 
  private:
   enum class Distance : uint8_t { kUnknown, kNode, kSocket, kFar };
@@ -45,7 +53,6 @@ class Inventory {
   void TraceHostLink(DeviceId gpu, DeviceId node, Path& path) const;
   void TracePeers(DeviceId a, DeviceId b, Path& path) const;
   Distance DistanceBetween(DeviceId a, DeviceId b) const;
-  const RunContext::GpuLink* FindLink(DeviceId a, DeviceId b) const;
   std::string Model(const Endpoint& endpoint) const;
   std::string Relation(DeviceId a, DeviceId b) const;
 

@@ -11,6 +11,8 @@
 #include <numeric>
 #include <utility>
 
+#include "fixtures/presets/loaded_names.h"
+
 namespace xbench::report {
 namespace {
 
@@ -19,6 +21,10 @@ namespace {
 // the process got.
 constexpr double kPingPongNoise = 0.05;
 constexpr double kRoundTripNoise = 0.025;
+// A file's blocks lie elsewhere in every run, and so do the pages of a load.
+constexpr double kDiskNoise = 0.10;
+constexpr double kLoadedNoise = 0.05;
+constexpr double kTailNoise = 0.15;
 
 // Figures that move together share most of their noise, so their median is only
 // this much steadier than one of them.
@@ -345,6 +351,10 @@ NoiseTraits NoiseTraitsOf(const Result& result, const Path& path,
     if (transfer.pace == Pace::kRoundTrip) traits.least = kRoundTripNoise;
     if (IsPingPong(transfer.engine)) traits.least = kPingPongNoise;
   }
+  if (path.link == Link::kDevice) traits.least = kDiskNoise;
+  if (result.axes.family == loaded::kFamily) {
+    traits.least = std::max(traits.least, kLoadedNoise);
+  }
   // Concurrent transfers divide a link among them differently every time.
   traits.shared = path.uses_host || position.has_value();
   traits.kind = fmt::format(
@@ -354,6 +364,14 @@ NoiseTraits NoiseTraitsOf(const Result& result, const Path& path,
       traits.shared, traits.least, result.axes.bytes.value_or(0));
   if (position || path.link == Link::kUnknown) return traits;
   for (const DeviceId id : path.owners) traits.devices += " " + ToString(id);
+  return traits;
+}
+
+NoiseTraits NoiseTraitsOfPercentile(const Result& result, const Path& path,
+                                    bool of_tail) {
+  NoiseTraits traits = NoiseTraitsOf(result, path, /*has_bandwidth=*/false);
+  traits.kind += of_tail ? " tail" : " median";
+  if (of_tail) traits.least = kTailNoise;
   return traits;
 }
 

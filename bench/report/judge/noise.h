@@ -41,6 +41,10 @@ NoiseTraits NoiseTraitsOf(const Result& result, const Path& path,
                           bool has_bandwidth,
                           std::optional<size_t> position = std::nullopt);
 
+// Of a latency's median, or with `of_tail`, of its p99.
+NoiseTraits NoiseTraitsOfPercentile(const Result& result, const Path& path,
+                                    bool of_tail);
+
 // One figure in the runs on one side of a comparison.
 struct Pool {
   // `runs` must not be empty.

@@ -223,15 +223,24 @@ void SettleIterations(CommandLine& line) {
 void SettleDependents(CommandLine& line) {
   constexpr int64_t kUsualIterations = 10;
   Settings& settings = line.settings;
-  // The pairs have no tables to show samples in.
-  const bool has_tables = !line.words.empty();
+  // The pairs and a burn-in have no tables to show samples in.
+  const bool has_tables = !line.words.empty() &&
+                          Normalize(line.words[0]) != "burnin" &&
+                          line.flags.format == Format::kConsole;
+  if (!settings.display.percentiles.empty() &&
+      line.flags.format == Format::kCsv) {
+    Warn(
+        "--benchmark_format=csv has no columns for --percentiles; use --csv or "
+        "JSON");
+  }
   // To show the spread of single transfers, each sample must be one transfer:
   // means of many would look steadier than the transfers are.
   if (has_tables && settings.display.ShowsSamples() &&
       !settings.given.contains("NUM_SUBITERATIONS")) {
     settings.run.sub_iterations = 1;
   }
-  if (((has_tables && settings.display.iterations) || settings.interactive) &&
+  if (((!line.words.empty() && settings.display.iterations) ||
+       settings.interactive) &&
       !line.LengthChosen()) {
     settings.iterations = kUsualIterations;
   }

@@ -57,6 +57,16 @@ Figures FiguresOf(const std::vector<Transfer>& transfers, const Sample& sample,
   return figures;
 }
 
+double RateOfLoads(const std::vector<Transfer>& transfers,
+                   const Figures& figures) {
+  double rate = 0;
+  for (size_t i = 0; i < figures.transfers.size(); ++i) {
+    if (IsBackground(transfers[i]))
+      rate += figures.transfers[i].bytes_per_second.value_or(0);
+  }
+  return rate;
+}
+
 }  // namespace
 
 Result MakeResult(const RawResult& raw, bool keep_samples,
@@ -90,6 +100,9 @@ Result MakeResult(const RawResult& raw, bool keep_samples,
       figures.metrics.push_back(
           {fmt::format("sample_p{}_ns", percent), "ns",
            1e9 * series.times.seconds.Percentile(percent)});
+    }
+    if (const double load = RateOfLoads(transfers, figures); load > 0) {
+      figures.metrics.push_back({"load_bytes_per_second", "bytes/s", load});
     }
     figures.samples = series.sample_count;
     figures.precision = series.Precision();

@@ -47,6 +47,13 @@ class TestTable {
                       "the percentiles cover all",
                       result.samples.size(), result.sample_count));
     }
+    const Metric* median = mean_.FindMetric("p50_ns");
+    const Metric* tail = mean_.FindMetric("p99_ns");
+    if (median != nullptr && tail != nullptr) {
+      notes_.push_back(fmt::format(
+          "the latency's median is {:.0f} ns, and its p99 {:.0f} ns",
+          median->value, tail->value));
+    }
     AddAggregate();
     if (settings_.run_seconds > 0) {
       const std::string count = std::to_string(result.sample_count);

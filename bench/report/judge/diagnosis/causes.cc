@@ -225,6 +225,9 @@ class Finder {
       return fmt::format("; the slow part is {}'s {}{}", ToString(owner),
                          Enumerate(parts), Cleared(&owner, resources));
     }
+    if (blamed.empty() && resources == Resources{Resource::kDevice}) {
+      return "; the slow part is its path to " + EnumerateDevices(owners);
+    }
     const bool pair =
         owners.size() == 2 && bad.front().path->owners.size() == 2;
     if (blamed.empty() && suspects.begin()->IsAll()) {
@@ -288,7 +291,15 @@ class Finder {
         std::erase_if(shared,
                       [&](DeviceId id) { return !owners.contains(id); });
       }
-      if (at_once && resource != Resource::kUnknown) {
+      if (resource == Resource::kCollective) {
+        Add({fmt::format("{} run{} through the library; `check` on that run "
+                         "tells its fault from the links'",
+                         Subject(bad.size()), bad.size() == 1 ? "s" : ""),
+             {owners.begin(), owners.end()},
+             {resource},
+             true},
+            bad);
+      } else if (at_once && resource != Resource::kUnknown) {
         Add({fmt::format("{} use{} many links at once; the slow part is what "
                          "{} shares, such as {}",
                          Subject(bad.size()), bad.size() == 1 ? "s" : "",

@@ -26,17 +26,16 @@ double HealthyRate(const Measured& link) {
 
 // Lowers `allowance` to `rate`, for which `link` is to blame.
 void Weaken(Allowance& allowance, const Measured& link, double rate) {
-  if (rate >= allowance.actual || HealthyRate(link) == link.figure.Value())
-    return;
+  if (rate >= allowance.actual) return;
   allowance.actual = rate;
   allowance.weakest = &link;
 }
 
 // A library splits its data evenly over parallel links, so all of them slow
 // down with the weakest.
-void WeakenEvenly(Allowance& allowance, const Measured& link) {
-  Weaken(allowance, link,
-         allowance.healthy * link.figure.Value() / HealthyRate(link));
+void WeakenEvenly(Allowance& allowance, const Measured& link, double due) {
+  if (due == link.figure.Value()) return;
+  Weaken(allowance, link, allowance.healthy * link.figure.Value() / due);
 }
 
 // Whether `hops` lead from each of `gpus` to every other.
@@ -70,6 +69,7 @@ bool HasFixedPairs(Collective collective) {
 // `part` limits the collective too.
 void Combine(const Allowance& part, Allowance& all) {
   all.healthy = std::min(all.healthy, part.healthy);
+  all.wiring_known &= part.wiring_known;
   if (part.actual >= all.actual) return;
   all.actual = part.actual;
   all.weakest = part.weakest;
@@ -95,7 +95,10 @@ CollectiveLinks::CollectiveLinks(const Survey& survey) : survey_(survey) {
     const DeviceId to = DeviceOf(transfer.destinations[0]);
     if (HostOf(from) == HostOf(to)) {
       within_hosts_[{from, to}] = &one;
-    } else if (from.kind != DeviceKind::kGpu) {
+      continue;
+    }
+    uplink_rates_.push_back(one.figure.Value());
+    if (from.kind != DeviceKind::kGpu) {
       staged_uplinks_[HostOf(from)].push_back(&one);
     } else {
       uplinks_[from] = &one;
@@ -106,25 +109,29 @@ CollectiveLinks::CollectiveLinks(const Survey& survey) : survey_(survey) {
 }
 
 std::string CollectiveLinks::HostOf(DeviceId device) const {
-  const std::map<int, std::string>& hosts = survey_.run.context.rank_hosts;
-  const auto found = hosts.find(device.rank);
-  return found == hosts.end() ? "" : found->second;
+  return survey_.inventory.HostOf(device);
 }
 
-const RunContext::GpuLink* CollectiveLinks::Wiring(Hop hop) const {
-  auto [from, to] = hop;
-  const Inventory& inventory = survey_.inventory;
-  // A file lists the links within each rank, which may see the other's GPU too.
-  const std::string& uuid = inventory.Describe(to).uuid;
-  for (const DeviceId own : inventory.AllOf(from.rank, DeviceKind::kGpu)) {
-    if (from.rank != to.rank && !uuid.empty() &&
-        inventory.Describe(own).uuid == uuid) {
-      to = own;
-    }
+const Measured* CollectiveLinks::Find(Hop hop) const {
+  auto found = within_hosts_.find(hop);
+  if (found == within_hosts_.end()) {
+    // Without peer access, one rank copies between both GPUs.
+    hop.second = survey_.inventory.AsSeenBy(hop.first.rank, hop.second);
+    found = within_hosts_.find(hop);
   }
-  const auto& links = survey_.run.context.links;
-  const auto found = links.find({ToString(from), ToString(to)});
-  return found == links.end() ? nullptr : &found->second;
+  return found == within_hosts_.end() ? nullptr : found->second;
+}
+
+// A port or slot that trained low has a ceiling to match, and no like pair.
+double CollectiveLinks::DueRate(const Measured& uplink) const {
+  const bool degraded =
+      std::ranges::any_of(survey_.unmet, [&](const Finding& each) {
+        return std::ranges::find_first_of(each.devices, uplink.path.owners) !=
+               each.devices.end();
+      });
+  const double usual = degraded ? Median(uplink_rates_) : 0;
+  const double own = HealthyRate(uplink);
+  return own < (1 - survey_.options.tolerance) * usual ? usual : own;
 }
 
 Allowance CollectiveLinks::WithinHost(Collective collective, const Gpus& gpus,
@@ -134,7 +141,9 @@ Allowance CollectiveLinks::WithinHost(Collective collective, const Gpus& gpus,
   std::vector<Hop> fast;
   std::vector<Hop> direct;  // Each has wires of its own.
   for (const Hop& hop : hops) {
-    const RunContext::GpuLink* wiring = Wiring(hop);
+    const RunContext::GpuLink* wiring =
+        survey_.inventory.FindLink(hop.first, hop.second);
+    allowance.wiring_known &= wiring != nullptr;
     if (!IsFast(wiring)) continue;
     fast.push_back(hop);
     allowance.link = wiring->kind == "xgmi" ? Link::kXgmi : Link::kNvlink;
@@ -149,13 +158,11 @@ Allowance CollectiveLinks::WithinHost(Collective collective, const Gpus& gpus,
   if (!suffice(fast)) allowance.link = Link::kUnknown;
   const bool mesh = collective != Collective::kSendReceive && suffice(direct);
   if (mesh) hops = direct;
-  const size_t unmeasured = std::erase_if(
-      hops, [&](const Hop& hop) { return !within_hosts_.contains(hop); });
+  const size_t unmeasured =
+      std::erase_if(hops, [&](const Hop& hop) { return Find(hop) == nullptr; });
   if (fixed || mesh ? unmeasured > 0 : !Connects(gpus, hops)) return allowance;
 
-  const auto rate = [&](const Hop& hop) {
-    return HealthyRate(*within_hosts_.at(hop));
-  };
+  const auto rate = [&](const Hop& hop) { return HealthyRate(*Find(hop)); };
   std::ranges::sort(hops, std::greater(), rate);
   if (fixed) {
     allowance.healthy =
@@ -175,10 +182,11 @@ Allowance CollectiveLinks::WithinHost(Collective collective, const Gpus& gpus,
   }
   allowance.actual = allowance.healthy;
   for (const Hop& hop : hops) {
-    const Measured& link = *within_hosts_.at(hop);
+    const Measured& link = *Find(hop);
     if (mesh) {
-      WeakenEvenly(allowance, link);
-    } else if (fixed || rate(hop) > 0.8 * allowance.healthy) {
+      WeakenEvenly(allowance, link, rate(hop));
+    } else if (rate(hop) > link.figure.Value() &&
+               (fixed || rate(hop) > 0.8 * allowance.healthy)) {
       // A ring avoids the links that are slower by design.
       Weaken(allowance, link, link.figure.Value());
     }
@@ -197,12 +205,12 @@ Allowance CollectiveLinks::OutOfHost(const Gpus& gpus) const {
           link.path.link == Link::kNetwork
               ? nic_users_.at({host, link.result->transfers[0].device})
               : 1;
-      allowance.healthy += HealthyRate(link) / users;
+      allowance.healthy += DueRate(link) / users;
       used.insert(&link);
     } else if (staged_uplinks_.contains(host)) {
       for (const Measured* link : staged_uplinks_.at(host)) {
         allowance.healthy +=
-            HealthyRate(*link) / static_cast<double>(gpus_.at(host).size());
+            DueRate(*link) / static_cast<double>(gpus_.at(host).size());
         used.insert(link);
       }
     } else {
@@ -210,7 +218,8 @@ Allowance CollectiveLinks::OutOfHost(const Gpus& gpus) const {
     }
   }
   allowance.actual = allowance.healthy;
-  for (const Measured* link : used) WeakenEvenly(allowance, *link);
+  for (const Measured* link : used)
+    WeakenEvenly(allowance, *link, DueRate(*link));
   // Only then is the path that of the link, and a NIC's rate the one to reach.
   if (std::ranges::all_of(gpus, [&](DeviceId gpu) {
         return uplinks_.contains(gpu) &&
@@ -280,8 +289,10 @@ std::optional<Straggler> FindStraggler(const Result& result) {
   constexpr double kLeastLagNanoseconds = 50e3;
   const std::optional<Collective> collective = CollectiveOf(result.transfers);
   const std::vector<Speed> times = result.Mean().transfers;
-  // The root of a broadcast is done long before the last to receive.
+  // The root of a broadcast is done long before the last to receive, and the
+  // hops of a ring of sends may be of unequal kinds.
   if (!collective || collective == Collective::kBroadcast ||
+      collective == Collective::kSendReceive ||
       times.size() != result.transfers.size() ||
       result.AllMarks().Has(Mark::kSharedGpu)) {
     return std::nullopt;

@@ -29,6 +29,7 @@ struct Allowance {
   // As the links are. It is less than `healthy` only because of `weakest`.
   double actual = 0;
   const Measured* weakest = nullptr;
+  bool wiring_known = true;  // The file says what joins the GPUs of a host.
 };
 
 class CollectiveLinks {
@@ -43,7 +44,10 @@ class CollectiveLinks {
   using Hop = std::pair<DeviceId, DeviceId>;
 
   std::string HostOf(DeviceId device) const;
-  const RunContext::GpuLink* Wiring(Hop hop) const;
+  // The figure of that hop within a host, or null.
+  const Measured* Find(Hop hop) const;
+  // The rate that a link between hosts should have.
+  double DueRate(const Measured& uplink) const;
   Allowance WithinHost(Collective collective, const Gpus& gpus,
                        std::vector<Hop> hops) const;
   // What leaves a host, if each of `gpus` sends.
@@ -52,6 +56,7 @@ class CollectiveLinks {
   const Survey& survey_;
   std::map<Hop, const Measured*> within_hosts_;
   std::map<DeviceId, const Measured*> uplinks_;  // By the GPU that sends.
+  std::vector<double> uplink_rates_;
   // By host: the links between hosts that could not use a GPU's memory.
   std::map<std::string, std::vector<const Measured*>> staged_uplinks_;
   // By host and number of the NIC: the GPUs that send through it.

@@ -16,6 +16,9 @@
 namespace xbench::report {
 namespace {
 
+constexpr uint64_t kLargeBytes = 255 << 20;
+constexpr size_t kLeastLikeCommunicators = 3;
+
 // A level of the references, as a bus bandwidth.
 struct Demand {
   double rate = 0;
@@ -64,6 +67,13 @@ class CollectiveJudge {
       Apply(reference.normal, reference.source, normal_);
       Apply(reference.slow, reference.source, slow_);
     }
+  }
+
+  // Its like communicators reach this rate.
+  void HoldTo(double bytes_per_second) {
+    const double least =
+        bytes_per_second * factor_ * (1 - survey_.options.tolerance * 5 / 3);
+    if (least > slow_.rate) slow_ = {least, "like communicators in this run"};
   }
 
   // Some level would have applied, had its links been measured.
@@ -191,6 +201,18 @@ class CollectiveJudge {
   bool lacks_links_ = false;
 };
 
+// Equal for communicators that should be equally fast, such as those by host.
+std::string Likeness(const Measured& one, const Allowance& allowance,
+                     const Inventory& inventory) {
+  const Axes& axes = one.result->axes;
+  std::string key =
+      fmt::format("{}|{}|{}|{}|{}", axes.operation, axes.bytes.value_or(0),
+                  one.result->transfers.size(), ToString(allowance.link),
+                  inventory.Describe(one.path.devices[0]).name);
+  for (const Parameter& each : axes.parameters) key += "|" + each.key;
+  return key;
+}
+
 }  // namespace
 
 void JudgeCollectives(Survey& survey) {
@@ -200,15 +222,38 @@ void JudgeCollectives(Survey& survey) {
   const CollectiveLinks links(survey);
   std::map<std::string, std::pair<Blame, size_t>> causes;
   std::map<DeviceId, std::string> stragglers;
-  size_t without_links = 0;
+  std::vector<std::pair<Measured*, Allowance>> collectives;
+  std::map<std::string, std::vector<double>> like_rates;
   for (Measured& one : survey.measured) {
     if (one.path.operation != Operation::kCollective || !one.figure.bandwidth ||
         one.result->axes.kind != CaseKind::kPreset || one.HeldBack() ||
         shifted) {
       continue;
     }
-    CollectiveJudge judge(one, links.AllowanceFor(*one.result), survey);
-    if (judge.lacks_links()) ++without_links;
+    const Allowance allowance = links.AllowanceFor(*one.result);
+    collectives.emplace_back(&one, allowance);
+    like_rates[Likeness(one, allowance, survey.inventory)].push_back(
+        one.figure.Value());
+  }
+  size_t without_links = 0;
+  size_t without_wiring = 0;
+  for (const auto& [measured, allowance] : collectives) {
+    Measured& one = *measured;
+    CollectiveJudge judge(one, allowance, survey);
+    const std::vector<double>& rates =
+        like_rates[Likeness(one, allowance, survey.inventory)];
+    // Over PCIe, or at a small size, like ones may differ by design or chance.
+    if (rates.size() >= kLeastLikeCommunicators &&
+        allowance.link != Link::kUnknown &&
+        one.result->axes.bytes >= kLargeBytes) {
+      judge.HoldTo(Median(rates));
+    }
+    if (judge.lacks_links()) {
+      ++without_links;
+    } else if (!allowance.wiring_known &&
+               one.result->axes.bytes >= kLargeBytes) {
+      ++without_wiring;
+    }
     if (const std::optional<Blame> blame = judge.Judge()) {
       ++causes.try_emplace(blame->key, *blame, 0).first->second.second;
     } else if (const auto straggler = FindStraggler(*one.result)) {
@@ -226,6 +271,12 @@ void JudgeCollectives(Survey& survey) {
          .resources = {blame.resource}});
   }
   for (const auto& [gpu, text] : stragglers) survey.concerns.push_back(text);
+  if (without_wiring > 0) {
+    survey.concerns.push_back(fmt::format(
+        "{} had to meet only the levels of PCIe, since the file does not say "
+        "what joins the GPUs; let every rank see all GPUs of its host",
+        Count(without_wiring, "collective")));
+  }
   if (without_links > 0) {
     survey.concerns.push_back(fmt::format(
         "{} could not be held against the links, since the run lacks a figure "

@@ -129,6 +129,8 @@ void JudgeFloor(const Floor& floor, std::span<const Named> candidates,
     }
     if (one != nullptr && one->path.aliased) {
       why = "it matches only aliased GPUs, which prove nothing of real ones";
+    } else if (one != nullptr && one->marks.Has(Mark::kPageCache)) {
+      why = "it matches only figures that the host's memory may have served";
     } else if (one != nullptr && floor.link && floor.link != one->path.link) {
       why = "it matches no benchmark over that kind of link";
     } else if (one == nullptr || Apply(floor, *one)) {

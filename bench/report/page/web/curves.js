@@ -82,7 +82,7 @@ function costTable({host, run}, costs) {
       html('th', {scope: 'row'}, kernel),
       html('td', {}, html('a', {href: routeToBenchmark(host, name, run)}, copy)),
       html('td', {}, formatFigure(rate, 'GB/s')),
-      html('td', {}, slowdown === null ? 'not run alone' : `${(100 * slowdown).toFixed(1)}%`)),
+      html('td', {}, slowdown === null ? 'not run alone' : `${(Math.round(1000 * slowdown) / 10).toFixed(1)}%`)),
   rows, html('div', {class: 'scroll'}, table));
 }
 
