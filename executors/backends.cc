@@ -80,7 +80,9 @@ Machine::Machine(Backends backends, int alias_gpus, const NicSelection& nics) {
       std::make_unique<NicDevices>(*this, std::move(backends.nic_runtime)));
   devices<NicDevices>().Discover(nics, topology_);
 
-  DiscoverDisks(backends.options.storage, backends.may_move_data, topology_);
+  devices_.push_back(std::make_unique<FileLibraries>());
+  DiscoverDisks(backends.options.storage, backends.may_move_data,
+                devices<FileLibraries>(), topology_);
 
   devices_.push_back(std::make_unique<CollectiveDevices>());
   devices<CollectiveDevices>().Discover(backends.surveys_libraries, topology_);

@@ -51,8 +51,11 @@ bool LeavesPagesInCache(const File& file) {
 class DiskSurvey {
  public:
   DiskSurvey(const StorageOptions& options, bool may_move_data,
-             const Topology& topology)
-      : options_(options), may_move_data_(may_move_data), topology_(topology) {}
+             FileLibraries& libraries, const Topology& topology)
+      : options_(options),
+        may_move_data_(may_move_data),
+        libraries_(libraries),
+        topology_(topology) {}
 
   OtherDevice Describe(int index) {
     OtherDevice device{std::string(ToString(DeviceKind::kDisk)), index};
@@ -171,8 +174,7 @@ class DiskSurvey {
       if (std::ranges::count(topology_.gpus, vendor, &Gpu::vendor) == 0)
         continue;
       (vendor == Vendor::kNvidia ? disk.no_cufile : disk.no_hipfile) =
-          FailureOf(
-              [&] { LoadFileLibrary(vendor).RegisterFile(file.descriptor()); });
+          FailureOf([&] { file.RegisterWith(libraries_.Open(vendor)); });
     }
   }
 
@@ -188,6 +190,7 @@ class DiskSurvey {
 
   const StorageOptions& options_;
   bool may_move_data_;
+  FileLibraries& libraries_;
   const Topology& topology_;
   std::string name_;  // Of the disk being described.
   std::map<std::pair<dev_t, ino_t>, std::string> names_;
@@ -196,8 +199,8 @@ class DiskSurvey {
 }  // namespace
 
 void DiscoverDisks(const StorageOptions& options, bool may_move_data,
-                   Topology& topology) {
-  DiskSurvey survey(options, may_move_data, topology);
+                   FileLibraries& libraries, Topology& topology) {
+  DiskSurvey survey(options, may_move_data, libraries, topology);
   for (int index = 0; index < std::ssize(options.paths); ++index) {
     const OtherDevice& device =
         topology.others.emplace_back(survey.Describe(index));

@@ -4,6 +4,7 @@
 #define XBENCH_EXECUTORS_STORAGE_DISCOVER_H_
 
 #include "executors/options.h"
+#include "executors/storage/modules.h"
 #include "topology/topology.h"
 
 namespace xbench {
@@ -12,7 +13,7 @@ namespace xbench {
 // cannot be used has a fault, which only those transfers report that need it.
 // Unless `may_move_data`, no path is opened.
 void DiscoverDisks(const StorageOptions& options, bool may_move_data,
-                   Topology& topology);
+                   FileLibraries& libraries, Topology& topology);
 
 }  // namespace xbench
 

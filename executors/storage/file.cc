@@ -16,6 +16,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <new>
 #include <span>
 #include <thread>
@@ -66,6 +67,30 @@ bool HasUnwrittenExtent(int descriptor, uint64_t first, uint64_t end) {
   return false;
 }
 
+// Puts off the signals that can be, in this thread, while it lives.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+struct RemoveLink {
+  void operator()(const char* path) const { unlink(path); }
+};
+
+std::string PathInProc(int descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor);
+}
+
 // False if another process holds a lock that excludes this one.
 bool Lock(int descriptor, bool writing) {
   // Linux has two kinds of lock, which do not see each other.
@@ -99,22 +124,15 @@ void File::OpenUnnamed(int flags) {
       Descriptor(open(disk_.path.c_str(), flags | O_TMPFILE | O_EXCL, 0600));
   if (descriptor() >= 0) {
     // cuFile refuses a descriptor that has O_TMPFILE among its flags.
-    Descriptor plain(
-        open(fmt::format("/proc/self/fd/{}", descriptor()).c_str(), flags));
+    Descriptor plain(open(PathInProc(descriptor()).c_str(), flags));
     if (plain.get() >= 0) descriptor_ = std::move(plain);
   } else if (errno == EOPNOTSUPP) {
     // NFS and others have no such files. This one has a name for a moment, in
     // which it is empty, and the signals that can be put off are.
     std::string path = disk_.path + "/.xbench-XXXXXX";
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    const HeldSignals held;
     descriptor_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
-    const int error = errno;
     if (descriptor() >= 0) unlink(path.c_str());
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    errno = error;
   }
   if (descriptor() >= 0) return;
   Fail(
@@ -216,6 +234,25 @@ void File::Flush() const {
   if (fdatasync(descriptor()) == 0) return;
   Fail(fmt::format("a flush failed: {}; look for a fault of the disk in dmesg",
                    std::strerror(errno)));
+}
+
+std::unique_ptr<LibraryHold> File::RegisterWith(FileLibrary& library) const {
+  const std::string own = PathInProc(descriptor());
+  std::error_code error;
+  const std::string path = std::filesystem::read_symlink(own, error);
+  if (!library.ReopensByName() || !path.ends_with(" (deleted)")) {
+    return library.RegisterFile(descriptor());
+  }
+  // For this one call, a link stands at that path. The file stays unnamed.
+  const HeldSignals held;
+  if (symlink(own.c_str(), path.c_str()) != 0) {
+    Fail(
+        fmt::format("cannot make the link \"{}\" for the library: {}; remove "
+                    "it, or name another folder",
+                    path, std::strerror(errno)));
+  }
+  const std::unique_ptr<const char, RemoveLink> link(path.c_str());
+  return library.RegisterFile(descriptor());
 }
 
 void File::FailAt(bool writing, uint64_t offset, int error) const {

@@ -12,6 +12,7 @@
 
 #include "executors/host/descriptor.h"
 #include "executors/storage/disk.h"
+#include "executors/storage/file_library.h"
 
 namespace xbench {
 
@@ -34,6 +35,8 @@ class File {
   void Write(const std::byte* from, uint64_t bytes, uint64_t offset) const;
   // Returns when all that was written is on the device.
   void Flush() const;
+
+  std::unique_ptr<LibraryHold> RegisterWith(FileLibrary& library) const;
 
   // `error` is an errno, or 0 for a request that moved nothing.
   [[noreturn]] void FailAt(bool writing, uint64_t offset, int error) const;

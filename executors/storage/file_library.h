@@ -29,6 +29,8 @@ class FileLibrary {
 
   // For the calling thread, before it registers or moves a buffer.
   virtual void UseGpu(int ordinal) = 0;
+  // Whether RegisterFile opens the file again, by the path that /proc gives.
+  virtual bool ReopensByName() const = 0;
   virtual std::unique_ptr<LibraryHold> RegisterFile(int descriptor) = 0;
   virtual std::unique_ptr<LibraryHold> RegisterBuffer(void* start,
                                                       uint64_t bytes) = 0;

@@ -13,11 +13,11 @@ namespace {
 
 class LibraryJob : public FileJob {
  public:
-  LibraryJob(const Topology& topology, const BoundTransfer& bound,
+  LibraryJob(Machine& machine, const BoundTransfer& bound,
              const StorageOptions& options)
-      : FileJob(topology, bound, options),
-        gpu_(topology.gpus[transfer_.device]),
-        library_(LoadFileLibrary(gpu_.vendor)),
+      : FileJob(machine.topology(), bound, options),
+        gpu_(machine.topology().gpus[transfer_.device]),
+        library_(machine.devices<FileLibraries>().Open(gpu_.vendor)),
         registers_(!options.skip_register) {
     for (int thread = 0; thread < transfer_.sub_executors; ++thread) {
       const Share share = ShareOf(bound.words(), kSectorBytes / kWordBytes,
@@ -42,7 +42,7 @@ class LibraryJob : public FileJob {
       worker->Post([this] {
         library_.UseGpu(gpu_.ordinal);
         if (file_hold_) return;
-        file_hold_ = library_.RegisterFile(file_.descriptor());
+        file_hold_ = file_.RegisterWith(library_);
         if (registers_)
           buffer_hold_ =
               library_.RegisterBuffer(memory_.words, transfer_.bytes);
@@ -99,7 +99,7 @@ class LibraryJob : public FileJob {
 std::unique_ptr<Job> MakeLibraryJob(Machine& machine,
                                     const BoundTransfer& bound,
                                     const StorageOptions& options) {
-  return std::make_unique<LibraryJob>(machine.topology(), bound, options);
+  return std::make_unique<LibraryJob>(machine, bound, options);
 }
 
 }  // namespace xbench

@@ -1,7 +1,5 @@
 #include "executors/storage/modules.h"
 
-#include <map>
-#include <mutex>
 #include <string>
 
 #include "executors/host/module.h"
@@ -17,18 +15,14 @@ std::unique_ptr<IoQueue> MakeUringQueue(int depth) {
   return std::unique_ptr<IoQueue>(open(depth));
 }
 
-FileLibrary& LoadFileLibrary(Vendor vendor) {
-  static std::mutex mutex;
-  // Never destroyed: the libraries close themselves as the process ends.
-  static auto& libraries = *new std::map<Vendor, FileLibrary*>;
-  const std::scoped_lock lock(mutex);
-  FileLibrary*& library = libraries[vendor];
+FileLibrary& FileLibraries::Open(Vendor vendor) {
+  std::unique_ptr<FileLibrary>& library = libraries_[vendor];
   if (library == nullptr) {
-    library = EnterModule<OpenFileLibrary>(
+    library.reset(EnterModule<OpenFileLibrary>(
         std::string(FileLibraryOf(vendor)),
         vendor == Vendor::kNvidia ? "cuFile's header (libcufile-dev)"
                                   : "hipFile's header",
-        kFileLibraryEntryPoint);
+        kFileLibraryEntryPoint));
   }
   return *library;
 }

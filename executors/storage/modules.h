@@ -3,8 +3,10 @@
 #ifndef XBENCH_EXECUTORS_STORAGE_MODULES_H_
 #define XBENCH_EXECUTORS_STORAGE_MODULES_H_
 
+#include <map>
 #include <memory>
 
+#include "executors/host/machine.h"
 #include "executors/storage/file_library.h"
 #include "executors/storage/io_queue.h"
 #include "topology/topology.h"
@@ -13,8 +15,15 @@ namespace xbench {
 
 std::unique_ptr<IoQueue> MakeUringQueue(int depth);
 
-// A process has one of each, which stays open.
-FileLibrary& LoadFileLibrary(Vendor vendor);
+// Each is opened at its first use, and closed with the machine: cuFile may
+// crash if it is still open when the process exits.
+class FileLibraries : public Devices {
+ public:
+  FileLibrary& Open(Vendor vendor);
+
+ private:
+  std::map<Vendor, std::unique_ptr<FileLibrary>> libraries_;
+};
 
 }  // namespace xbench
 

@@ -7,9 +7,12 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <string>
 
 #include "executors/storage/file_library.h"
+#include "topology/error.h"
 
 namespace xbench {
 namespace {
@@ -25,7 +28,12 @@ class LibraryDouble : public FileLibrary {
       : path_(path == nullptr ? "none" : path) {}
 
   void UseGpu(int /*ordinal*/) override {}
+  // As cuFile does, which fails on a file that has no name.
+  bool ReopensByName() const override { return true; }
   std::unique_ptr<LibraryHold> RegisterFile(int descriptor) override {
+    const std::string path = std::filesystem::read_symlink(
+        "/proc/self/fd/" + std::to_string(descriptor));
+    if (!std::ifstream(path)) throw Error("cannot open " + path);
     return std::make_unique<HeldFile>(descriptor);
   }
   std::unique_ptr<LibraryHold> RegisterBuffer(void* /*start*/,

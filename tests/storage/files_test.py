@@ -78,6 +78,7 @@ class Files(SuiteTest):
             [row] = table_of(run.stdout)
             self.assertEqual((row[3], row[5], row[6]), (word, word, "PASS"))
             self.assertTrue(run.stdout.endswith("All 2 Transfers passed\n"))
+        self.assertEqual(list(self.folder.glob("#*")), [])
 
     def test_nvme_takes_transferbenchs_variables(self):
         (self.folder / "data").write_bytes(os.urandom(1 << 20))

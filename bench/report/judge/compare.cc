@@ -227,7 +227,8 @@ class Comparer {
 
   void AddTransfers(Entry& entry) {
     const Result& result = *entry.current.passed.back();
-    const size_t count = CountTimedTransfers(result);
+    // Aliases divide one GPU's engines among them by chance.
+    const size_t count = entry.path.aliased ? 0 : CountTimedTransfers(result);
     // Positions mean the same only in the same line.
     Results alike = entry.base.passed;
     std::erase_if(alike, [&](const Result* earlier) {

@@ -51,21 +51,26 @@ Function* Needed(Function* function, const std::string& name) {
 
 #ifdef XBENCH_HIPFILE
 constexpr auto kDescriptorType = hipFileHandleTypeOpaqueFD;
+constexpr bool kReopensByName = false;
 constexpr const char* kFileRemedy = "ais-check says what this machine supports";
 
 void Configure() {}
+auto* FindClose() { return XBENCH_NEED(DriverClose); }
 bool SetGpu(int ordinal) { return hipSetDevice(ordinal) == hipSuccess; }
 const char* Explain(int code) {
   return XBENCH_NEED(GetOpErrorString)(static_cast<hipFileOpError_t>(code));
 }
 #else
 constexpr auto kDescriptorType = CU_FILE_HANDLE_TYPE_OPAQUE_FD;
+constexpr bool kReopensByName = true;
 constexpr const char* kFileRemedy =
     "in a container it needs /run/udev, and CUFILE_LOGFILE_PATH=FILE has it "
     "say more";
 
 // Its log would land in the working folder.
 void Configure() { setenv("CUFILE_LOGFILE_PATH", "/dev/null", /*replace=*/0); }
+// The header gives this one the plain name.
+auto* FindClose() { return XBENCH_NEED(DriverClose_v2); }
 bool SetGpu(int ordinal) { return cudaSetDevice(ordinal) == cudaSuccess; }
 const char* Explain(int code) {
   return cufileop_status_error(static_cast<CUfileOpError>(code));
@@ -127,7 +132,11 @@ class VendorLibrary : public FileLibrary {
     if (auto* start = XBENCH_FIND(StatsStart)) start();
 #endif
   }
+  VendorLibrary(const VendorLibrary&) = delete;
+  VendorLibrary& operator=(const VendorLibrary&) = delete;
+  ~VendorLibrary() override { static_cast<void>(close_()); }
 
+  bool ReopensByName() const override { return kReopensByName; }
   void UseGpu(int ordinal) override {
     if (!SetGpu(ordinal))
       throw Error("a thread cannot choose its GPU; look for a fault in dmesg");
@@ -173,6 +182,7 @@ class VendorLibrary : public FileLibrary {
   }
 
  private:
+  decltype(XBENCH_CALL(DriverClose))* close_ = FindClose();
   decltype(XBENCH_CALL(Read))* read_ = XBENCH_NEED(Read);
   decltype(XBENCH_CALL(Write))* write_ = XBENCH_NEED(Write);
 };
