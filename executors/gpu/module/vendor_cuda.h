@@ -81,9 +81,10 @@ inline void CheckDriver(CUresult status, const char* call) {
 // Devices.
 
 // Before any other call. With the default of 8 connections, a ninth stream
-// would wait behind another; 32 is the most.
+// would wait behind another. The most, 32, would add over 1 us to every round
+// trip on an H100.
 inline void Configure() {
-  environment::SetDefault("CUDA_DEVICE_MAX_CONNECTIONS", "32");
+  environment::SetDefault("CUDA_DEVICE_MAX_CONNECTIONS", "16");
 }
 
 inline void CountDevices(int& count) {
