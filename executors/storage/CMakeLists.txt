@@ -14,7 +14,9 @@ function(add_storage_module name source)
   set_target_properties(xbench_${name} PROPERTIES
     CXX_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${XBENCH_MODULE_DIR})
-  target_link_options(xbench_${name} PRIVATE LINKER:--no-undefined)
+  if(NOT XBENCH_SANITIZE)  # A sanitizer's runtime is in the program.
+    target_link_options(xbench_${name} PRIVATE LINKER:--no-undefined)
+  endif()
   target_link_libraries(xbench_${name} PRIVATE ${CMAKE_DL_LIBS} ${ARGN})
   add_dependencies(xbench_storage_modules xbench_${name})
   message(STATUS "xbench: ${name} module")
