@@ -96,6 +96,19 @@ class Loaded(SuiteTest):
             self.assertEqual(run.returncode, 1, run.stdout)
             self.assertIn("step:4", run.stdout)
 
+    def test_compare_allows_what_real_runs_differ_by(self):
+        self.suite("loaded", "256K", "--benchmark_filter=gpu0/(load:to_host/step:8|kernel:compute/load:local/beside:bulk)",
+                   "--iterations=1", "--benchmark_out=base.json", double=DOUBLE)
+        document = json.loads((self.folder / "base.json").read_text())
+        chase, kernel = document["benchmarks"]
+        chase["real_time"] *= 1.3
+        kernel["transfers"][1]["real_time"] *= 3.4
+        kernel["transfers"][1]["bytes_per_second"] /= 3.4
+        (self.folder / "new.json").write_text(json.dumps(document))
+        run = subprocess.run([BIN / "xbench_report", "compare", "base.json", "new.json"], cwd=self.folder,
+                             capture_output=True, text=True)
+        self.assertEqual(run.returncode, 0, run.stdout)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -227,8 +227,13 @@ class Comparer {
 
   void AddTransfers(Entry& entry) {
     const Result& result = *entry.current.passed.back();
-    // Aliases divide one GPU's engines among them by chance.
-    const size_t count = entry.path.aliased ? 0 : CountTimedTransfers(result);
+    // Aliases divide one GPU among them by chance, and so do a kernel that
+    // fills it and the copy beside that.
+    if (entry.path.aliased || (result.axes.family == loaded::kFamily &&
+                               result.axes.operation == loaded::kNeighbour)) {
+      return;
+    }
+    const size_t count = CountTimedTransfers(result);
     // Positions mean the same only in the same line.
     Results alike = entry.base.passed;
     std::erase_if(alike, [&](const Result* earlier) {

@@ -21,10 +21,12 @@ namespace {
 // the process got.
 constexpr double kPingPongNoise = 0.05;
 constexpr double kRoundTripNoise = 0.025;
-// A file's blocks lie elsewhere in every run, and so do the pages of a load.
+// A file's blocks lie elsewhere in every run. So do the pages of a load, which
+// matters little to a kernel's time, or within a GPU.
 constexpr double kDiskNoise = 0.10;
-constexpr double kLoadedNoise = 0.05;
-constexpr double kTailNoise = 0.15;
+constexpr double kLoadedNoise = 0.10;
+constexpr double kLoadedGpuNoise = 0.025;
+constexpr double kTailNoiseRatio = 2;
 
 // Figures that move together share most of their noise, so their median is only
 // this much steadier than one of them.
@@ -353,7 +355,9 @@ NoiseTraits NoiseTraitsOf(const Result& result, const Path& path,
   }
   if (path.link == Link::kDevice) traits.least = kDiskNoise;
   if (result.axes.family == loaded::kFamily) {
-    traits.least = std::max(traits.least, kLoadedNoise);
+    const bool on_gpu = path.link == Link::kGpuMemory ||
+                        result.axes.operation == loaded::kNeighbour;
+    traits.least = on_gpu ? kLoadedGpuNoise : kLoadedNoise;
   }
   // Concurrent transfers divide a link among them differently every time.
   traits.shared = path.uses_host || position.has_value();
@@ -371,7 +375,7 @@ NoiseTraits NoiseTraitsOfPercentile(const Result& result, const Path& path,
                                     bool of_tail) {
   NoiseTraits traits = NoiseTraitsOf(result, path, /*has_bandwidth=*/false);
   traits.kind += of_tail ? " tail" : " median";
-  if (of_tail) traits.least = kTailNoise;
+  if (of_tail) traits.least *= kTailNoiseRatio;
   return traits;
 }
 
