@@ -20,21 +20,12 @@ namespace {
 constexpr uint32_t kBit = 1U << 30;
 
 // Runs the real executors, and calls `after` when a copy has finished.
-class Spy : public Executor {
+class Spy : public UncheckedExecutor {
  public:
   using Hook = std::function<void(const BoundTransfer&)>;
 
   explicit Spy(Hook after) : after_(std::move(after)) {}
 
-  Refusal WhyNot(const Topology& /*topology*/, const Transfer& /*transfer*/,
-                 const RunOptions& /*options*/) const override {
-    return std::nullopt;
-  }
-  int DefaultSubExecutors(const Topology& /*topology*/,
-                          const Transfer& /*transfer*/,
-                          const RunOptions& /*options*/) const override {
-    return 1;
-  }
   Jobs Prepare(Machine& machine, const std::vector<BoundTransfer>& transfers,
                const RunOptions& options) const override {
     Jobs jobs =

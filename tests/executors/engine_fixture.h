@@ -40,6 +40,20 @@ class EngineTest : public testing::Test {
   int node = 0;
 };
 
+// For a test's stand-in, which hands its transfers on to a real executor.
+class UncheckedExecutor : public Executor {
+ public:
+  Refusal WhyNot(const Topology& /*topology*/, const Transfer& /*transfer*/,
+                 const RunOptions& /*options*/) const override {
+    return std::nullopt;
+  }
+  int DefaultSubExecutors(const Topology& /*topology*/,
+                          const Transfer& /*transfer*/,
+                          const RunOptions& /*options*/) const override {
+    return 1;
+  }
+};
+
 }  // namespace xbench
 
 #endif  // XBENCH_TESTS_EXECUTORS_ENGINE_FIXTURE_H_

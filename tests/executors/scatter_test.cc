@@ -16,18 +16,9 @@ using testing::HasSubstr;
 
 // Runs the GPU's engines on a transfer that `tamper` has changed.
 class Scattering : public EngineTest,
-                   public Executor,
+                   public UncheckedExecutor,
                    public testing::WithParamInterface<Engine> {
  public:
-  Refusal WhyNot(const Topology& /*topology*/, const Transfer& /*transfer*/,
-                 const RunOptions& /*options*/) const override {
-    return std::nullopt;
-  }
-  int DefaultSubExecutors(const Topology& /*topology*/,
-                          const Transfer& /*transfer*/,
-                          const RunOptions& /*options*/) const override {
-    return 1;
-  }
   Jobs Prepare(Machine& on, const std::vector<BoundTransfer>& transfers,
                const RunOptions& options) const override {
     std::vector<BoundTransfer> changed = transfers;

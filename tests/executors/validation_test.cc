@@ -49,18 +49,9 @@ class TamperedJob : public Job {
 };
 
 class Validating : public EngineTest,
-                   public Executor,
+                   public UncheckedExecutor,
                    public testing::WithParamInterface<Engine> {
  public:
-  Refusal WhyNot(const Topology& /*topology*/, const Transfer& /*transfer*/,
-                 const RunOptions& /*options*/) const override {
-    return std::nullopt;
-  }
-  int DefaultSubExecutors(const Topology& /*topology*/,
-                          const Transfer& /*transfer*/,
-                          const RunOptions& /*options*/) const override {
-    return 1;
-  }
   std::vector<std::unique_ptr<Job>> Prepare(
       Machine& on, const std::vector<BoundTransfer>& transfers,
       const RunOptions& options) const override {

@@ -242,22 +242,14 @@ class Comparer {
                                  EndpointsOf, EndpointsOf);
     });
     for (size_t position = 0; position < count; ++position) {
-      const Owner owner{&entry, position};
-      std::optional<Pool> before = PoolOf(alike, owner);
-      std::optional<Pool> after = PoolOf(entry.current.passed, owner);
-      if (!before || !after) continue;
-      Change& change = changes_.emplace_back();
-      change.traits =
+      Change* change = AddPart({&entry, position}, alike);
+      if (change == nullptr) continue;
+      change->traits =
           NoiseTraitsOf(result,
                         position < result.transfers.size()
                             ? inventory_.PathOf(result.transfers[position])
                             : entry.path,
-                        after->figure.bandwidth.has_value(), position);
-      change.by_bandwidth = true;
-      change.size = Loss(before->figure, after->figure, true);
-      change.before = std::move(*before);
-      change.after = std::move(*after);
-      owners_.push_back(owner);
+                        change->after.figure.bandwidth.has_value(), position);
     }
   }
 
@@ -266,18 +258,26 @@ class Comparer {
     const Result& result = *entry.current.passed.back();
     if (result.axes.family != loaded::kFamily) return;
     for (const std::string_view key : {"p50_ns", "p99_ns"}) {
-      const Owner owner{.entry = &entry, .percentile = key};
-      std::optional<Pool> before = PoolOf(entry.base.passed, owner);
-      std::optional<Pool> after = PoolOf(entry.current.passed, owner);
-      if (!before || !after) continue;
-      Change& change = changes_.emplace_back();
-      change.traits = NoiseTraitsOfPercentile(result, entry.path,
-                                              /*of_tail=*/key == "p99_ns");
-      change.size = Loss(before->figure, after->figure, false);
-      change.before = std::move(*before);
-      change.after = std::move(*after);
-      owners_.push_back(owner);
+      Change* change =
+          AddPart({.entry = &entry, .percentile = key}, entry.base.passed);
+      if (change == nullptr) continue;
+      change->traits = NoiseTraitsOfPercentile(result, entry.path,
+                                               /*of_tail=*/key == "p99_ns");
     }
+  }
+
+  // Leaves the traits to the caller. Null if a side lacks that figure.
+  Change* AddPart(const Owner& owner, const Results& base) {
+    std::optional<Pool> before = PoolOf(base, owner);
+    std::optional<Pool> after = PoolOf(owner.entry->current.passed, owner);
+    if (!before || !after) return nullptr;
+    owners_.push_back(owner);
+    Change& change = changes_.emplace_back();
+    change.by_bandwidth = owner.position.has_value();
+    change.size = Loss(before->figure, after->figure, change.by_bandwidth);
+    change.before = std::move(*before);
+    change.after = std::move(*after);
+    return &change;
   }
 
   // "gpu0 was shared with ...", if that holds for half or more of `results`.
